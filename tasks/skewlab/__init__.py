@@ -1,0 +1,1 @@
+"""Experiment tables for imbalanced, weakly labelled data that anyone can rebuild."""

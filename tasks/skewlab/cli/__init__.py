@@ -1,0 +1,11 @@
+"""Commands. Each imports its heavy libraries when it runs, so that `--help` is quick."""
+
+import typer
+
+app = typer.Typer(
+    help="Experiment tables for imbalanced data that anyone can rebuild.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
