@@ -1,0 +1,1 @@
+"""Crawlers that turn Goodreads and Naver pages into snapshots. Studies read `snapshot` alone."""

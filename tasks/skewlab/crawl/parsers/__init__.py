@@ -1,0 +1,1 @@
+"""Pages to records. Fetched and saved pages go through the same functions."""

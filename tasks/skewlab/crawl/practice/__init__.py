@@ -1,0 +1,1 @@
+"""A synthetic site on loopback, in the markup of the real ones."""

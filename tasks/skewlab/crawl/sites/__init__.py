@@ -1,0 +1,1 @@
+"""Which pages to visit on each site."""
