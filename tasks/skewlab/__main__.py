@@ -1,9 +1,32 @@
 """The `skewlab` command."""
 
+import os
+import signal
+import sys
+from pathlib import Path
+
+from skewlab.base.errors import short_errors
+
+
+def stage(name: str) -> None:
+    from skewlab.workspace.running import run_stage
+
+    with short_errors():
+        run_stage(Path.cwd(), name)
+
 
 def main() -> None:
+    # `skewlab stage NAME` is what `dvc.yaml` runs. It goes around the command-line parser to start quickly.
+    if len(sys.argv) == 3 and sys.argv[1] == "stage":
+        from skewlab.base.processes import die_with_parent
+        from skewlab.workspace import warm
+
+        die_with_parent()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with short_errors():
+            sys.exit(warm.delegate(sys.argv[2]) if warm.ADDRESS in os.environ else stage(sys.argv[2]))
+
     from skewlab.cli import app
-    from skewlab.errors import short_errors
 
     with short_errors():
         app()

@@ -2,6 +2,8 @@
 
 import typer
 
+from skewlab.cli import results, studies
+
 app = typer.Typer(
     help="Experiment tables for imbalanced data that anyone can rebuild.",
     no_args_is_help=True,
@@ -9,3 +11,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+for command in (studies.init, studies.add, results.run, results.predict):
+    app.command()(command)

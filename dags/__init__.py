@@ -1,0 +1,1 @@
+"""DAG files. They are thin: the work is in `skewlab.orchestration`."""

@@ -1,0 +1,35 @@
+"""Errors that are shown to people as a sentence, without a traceback."""
+
+import difflib
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class SkewlabError(Exception):
+    """Something the user can put right. The message names the cause and the fix."""
+
+
+class NotApplicable(SkewlabError):
+    """A cell cannot run on this data or model. The message goes into the table."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> SkewlabError:
+    """An error for a name that is not among `known`, suggesting the near miss."""
+    names = list(known)
+    if close := difflib.get_close_matches(name, names, n=1):
+        return SkewlabError(f"Unknown {kind} {name!r}. Did you mean {close[0]!r}?")
+    listed = ", ".join(name[:40] for name in names[:30]) + (", ..." if len(names) > 30 else "")
+    return SkewlabError(
+        f"Unknown {kind} {name!r}. " + (f"Choose from: {listed}." if names else "There is none.")
+    )
+
+
+@contextmanager
+def short_errors() -> Iterator[None]:
+    """End the process with a one-line message for bad input, a missing file or a full disk."""
+    try:
+        yield
+    except (SkewlabError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(1) from None

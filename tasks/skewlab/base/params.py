@@ -1,0 +1,198 @@
+"""The typed contents of `params.yaml`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from skewlab.base.errors import SkewlabError, unknown
+from skewlab.base.settings import Settings, read_yaml
+
+# Names end up in paths, shell commands, DVC's dotted keys and Airflow's task ids.
+NAME = r"[A-Za-z_][A-Za-z0-9_-]*"
+ROLES = ("label", "text", "image", "group", "split", "time")
+BLOCKS = ("studies", "features", "experiments", "stacks")
+OF_POSITIVE_CLASS = ("f1", "precision", "recall")
+METRICS = (
+    *("macro_f1", "balanced_accuracy", "accuracy", "weighted_f1", "mcc", "g_mean", "roc_auc", "pr_auc"),
+    *OF_POSITIVE_CLASS,
+    "cost",
+)
+
+Slot = Annotated[str, StringConstraints(pattern=rf"^(features|experiments)/{NAME}$")]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Data(Settings):
+    """Where a study's rows come from, and which column plays which role."""
+
+    path: str
+    loader: str = "file"
+    options: dict[str, Any] = Field(default_factory=dict)
+    label: str = "label"
+    text: str | None = None
+    image: str | None = None
+    group: str | None = None
+    split: str | None = None
+    time: str | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return {role: column for role in ROLES if (column := getattr(self, role))}
+
+
+class Splitting(Settings):
+    method: Literal["kfold", "stratified", "time", "column"] = "kfold"
+    folds: int = Field(5, ge=3, le=20)  # one tests, one validates, one trains
+    validation: Literal["auto", "one", "all"] = "auto"
+    similarity: float = Field(0.75, ge=0.5, le=1)
+
+
+class Objective(Settings):
+    """What "best" means in a study."""
+
+    metric: str = "macro_f1"
+    positive: str | None = None
+    min_precision: float | None = Field(None, gt=0, le=1)
+    costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.metric not in METRICS:
+            raise ValueError(unknown("metric", self.metric, METRICS))
+        if bool(self.costs) != (self.metric == "cost"):
+            raise ValueError("`metric: cost` and `costs` go together: give both or neither.")
+        if self.min_precision and self.metric != "recall":
+            raise ValueError("`min_precision` is a floor under `metric: recall`: set that metric too.")
+        return self
+
+
+class Study(Settings):
+    seed: Seed
+    data: Data
+    split: Splitting
+    objective: Objective
+
+    @model_validator(mode="after")
+    def _split_has_its_column(self) -> Self:
+        role = {"column": "split", "time": "time"}.get(self.split.method)
+        if role and role not in self.data.roles:
+            raise ValueError(f"`method: {self.split.method}` needs a column name in `data.{role}`.")
+        return self
+
+
+class Features(Settings):
+    study: str
+    extractor: str
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+class Matrix(Settings):
+    """A model, and the strategies, settings and seeds to try it under."""
+
+    study: str
+    model: str
+    strategies: tuple[str, ...] = Field(("none",), min_length=1)
+    options: dict[str, Any] = Field(default_factory=dict)
+    grid: dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    strategy_options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    seeds: tuple[Seed, ...] = Field((0,), min_length=1)
+    track: Annotated[str, StringConstraints(pattern=f"^{NAME}$")] = "main"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """What the model reads, each as `features/NAME` or `experiments/NAME`."""
+        raise NotImplementedError
+
+
+class Experiment(Matrix):
+    features: str
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (f"features/{self.features}",)
+
+
+class Stack(Matrix):
+    first: Slot
+    second: Slot
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.first, self.second)
+
+
+class Params(Settings):
+    studies: dict[str, Study]
+    features: dict[str, Features]
+    experiments: dict[str, Experiment]
+    stacks: dict[str, Stack]
+    crawl: dict[str, Any] | None = None  # typed by the crawler, which no stage imports
+
+    @classmethod
+    def read(cls, root: Path) -> Self:
+        return cls.parse(read_yaml(root / "params.yaml"), "params.yaml")
+
+    @property
+    def matrices(self) -> dict[str, Matrix]:
+        return {**self.experiments, **self.stacks}
+
+    def study(self, name: str) -> Study:
+        if name not in self.studies:
+            raise unknown("study", name, self.studies)
+        return self.studies[name]
+
+    def matrices_of(self, study: str) -> dict[str, Matrix]:
+        return {key: matrix for key, matrix in self.matrices.items() if matrix.study == study}
+
+    def of_study(self, name: str) -> dict[str, dict[str, Any]]:
+        """One study's entries in each map, as they were written."""
+        written = self.model_dump(mode="json", exclude_unset=True)
+        return {
+            block: {key: entry for key, entry in written[block].items() if entry.get("study", key) == name}
+            for block in BLOCKS
+        }
+
+    @model_validator(mode="after")
+    def _references_resolve(self) -> Self:
+        entries: dict[str, Features | Matrix] = {
+            **{f"features/{key}": value for key, value in self.features.items()},
+            **{f"experiments/{key}": value for key, value in self.matrices.items()},
+        }
+        for key in [*self.studies, *self.features, *self.matrices]:
+            check_name(key)
+        for key in self.experiments.keys() & self.stacks.keys():
+            raise ValueError(f"{key!r} names both an experiment and a stack: rename one.")
+        for slot, entry in entries.items():
+            if entry.study not in self.studies:
+                raise ValueError(f"{slot}: {unknown('study', entry.study, self.studies)}")
+            siblings = [name for name, other in entries.items() if other.study == entry.study]
+            for needed in getattr(entry, "inputs", ()):
+                if needed not in siblings:
+                    raise ValueError(f"{slot}: {unknown('input', needed, siblings)}")
+        for study in self.studies:
+            names = ["majority", *(short_name(key, study) for key in self.matrices_of(study))]
+            if len(set(names)) < len(names):
+                raise ValueError(f"Two experiments of {study!r} would share a name in its table: rename one.")
+            if len(names) == 1:
+                raise ValueError(f"Study {study!r} has no experiment: add one, or remove the study.")
+        return self
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(NAME, name) or len(name) > 150:
+        raise SkewlabError(
+            f"{name!r} cannot be a name: start with a letter, and use letters, digits, _ and -."
+        )
+
+
+def short_name(key: str, study: str) -> str:
+    """An entry's name within its study. Keys carry the study as a prefix because the maps are flat."""
+    return key.removeprefix(f"{study}-")

@@ -1,0 +1,68 @@
+"""`skewlab run` and `skewlab predict`."""
+
+import csv
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from skewlab.base.errors import SkewlabError
+
+
+def run(name: Annotated[str | None, typer.Argument(help="A study; all of them by default.")] = None) -> None:
+    """Run what is out of date, then print the table and where the report is."""
+    from skewlab.workspace import Workspace
+    from skewlab.workspace.warm import warm_libraries
+
+    workspace = Workspace.find()
+    workspace.link_code()
+    with warm_libraries() as environment:
+        from skewlab.base.params import Params
+        from skewlab.stages.check import write_index
+        from skewlab.workspace.reproducing import has_current_report, reproduce
+
+        params = Params.read(workspace.root)
+        if name is not None:
+            params.study(name)
+        if not (studies := [name] if name else list(params.studies)):
+            raise SkewlabError("This workspace has no study. Add one, such as with `skewlab add digits`.")
+        finished = reproduce(workspace, params, studies, environment)
+    index = write_index(workspace.root, params)
+    for study in studies:
+        if finished or has_current_report(workspace, study):
+            _show(workspace.root / "reports" / study)
+    if not finished:
+        raise SkewlabError("The run did not end well. The cause is above.")
+    if len(studies) > 1:
+        print(f"All studies: {index}")
+
+
+def _show(folder: Path) -> None:
+    from skewlab.base.files import read_json
+    from skewlab.report.tables import from_csv, plain_table, readable
+
+    with (folder / "table.csv").open(encoding="utf-8", newline="") as file:
+        table = from_csv(csv.DictReader(file))
+    summary: dict[str, Any] = read_json(folder / "summary.json")
+    print(f"\n{folder.name}{' (synthetic data)' * bool(summary['origin'].get('synthetic'))}\n")
+    print(plain_table(*readable(table, [])))
+    print(*summary["verdict"], f"Report: {folder / 'index.html'}", sep="\n")
+
+
+def predict(
+    name: Annotated[str, typer.Argument(help="A study that has been run.")],
+    file: Annotated[Path, typer.Argument(help="A table with the study's input columns.")],
+    track: Annotated[
+        str | None, typer.Option(help="By default, the best whose columns the file has.")
+    ] = None,
+) -> None:
+    """Print the file as CSV, with a prediction and a probability per class."""
+    import skewlab
+    from skewlab.base.spreadsheet import write_frame
+    from skewlab.data.read import read_table
+    from skewlab.predicting import beside
+
+    model = skewlab.load(name)
+    table = read_table(file, min(model.columns.values(), key=len))
+    write_frame(sys.stdout, beside(table, model.score(table, track)))

@@ -1,0 +1,1 @@
+"""From a file to rows that are typed, validated and split."""

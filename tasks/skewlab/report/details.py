@@ -1,0 +1,86 @@
+"""What the report and the DVC plots show of a recommended cell."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skewlab.data.rows import Profile
+from skewlab.evaluation import curves, metrics
+from skewlab.evaluation.metrics import Goal
+from skewlab.evaluation.table import Entry
+
+MISTAKES = 14
+COLUMNS_QUOTED = 6
+
+
+@dataclass
+class Details:
+    """Of the first seed, where there are several."""
+
+    row: dict[str, Any]
+    confusions: dict[str, list[list[int]]]  # per strategy: the cell's own, and `none` to compare with
+    precision_recall: dict[str, list[tuple[float, float]]]
+    reliability: list[list[float]]
+    mistakes: list[dict[str, Any]]
+
+
+def details_of(
+    entry: Entry, table: list[Entry], rows: pd.DataFrame, y: np.ndarray, profile: Profile, goal: Goal
+) -> Details:
+    assert entry.probabilities is not None
+    classes, truth, probabilities = profile.classes, y[entry.rows], entry.probabilities[0]
+    confusions = {
+        other.cell.strategy: metrics.confusion(
+            truth, other.probabilities[0].argmax(axis=1), len(classes)
+        ).tolist()
+        for other in (entry, *table)
+        if (other.test_set, other.experiment) == (entry.test_set, entry.experiment)
+        and (other is entry or other.cell.strategy == "none")
+        and other.probabilities is not None
+    }
+    drawn = goal.ranked_classes(truth) if len(classes) == 2 else np.unique(truth).tolist()
+
+    def example(place: int) -> dict[str, Any]:
+        row = rows.iloc[entry.rows[place]]
+        return {
+            "line": row["line"],
+            "label": row["label"],
+            "prediction": classes[probabilities[place].argmax()],
+            "probability": float(probabilities[place].max()),
+            "quote": _quote(row, profile),
+        }
+
+    per_class = max(1, MISTAKES // len(classes))
+    return Details(
+        entry.as_row(classes),
+        confusions,
+        {
+            classes[label]: curves.precision_at_recalls(truth == label, probabilities[:, label])
+            for label in drawn
+        },
+        metrics.reliability(truth, probabilities, goal.positive).round(4).tolist(),
+        [
+            example(place)
+            for label in range(len(classes))
+            for place in curves.most_confident(truth, probabilities, label, False, per_class)
+        ],
+    )
+
+
+def _quote(row: pd.Series, profile: Profile) -> str:
+    if "text" in profile.inputs:
+        return str(row["text"][:300] + "…" * (len(row["text"]) > 300))
+
+    def shown(name: str) -> str:
+        kind = profile.inputs[name].kind.name
+        if pd.isna(row[name]):
+            return "missing"
+        if kind == "date":
+            return f"{pd.Timestamp(row[name], unit='s'):%Y-%m-%d}"
+        return f"{row[name]:.4g}" if kind == "number" else str(row[name])
+
+    names = profile.table_columns
+    quoted = [f"{profile.inputs[name].source} = {shown(name)}" for name in names[:COLUMNS_QUOTED]]
+    return ", ".join(quoted + ["…"] * (len(names) > COLUMNS_QUOTED))

@@ -1,0 +1,27 @@
+"""`features@NAME`: the row-by-row part of a set of features, computed once for every fold and experiment."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from skewlab.base.errors import SkewlabError
+from skewlab.base.params import Params
+from skewlab.base.status import OK, Trouble
+from skewlab.features import make_extractor
+from skewlab.features.base import Extracted, Reader
+from skewlab.stages.store import Store
+
+
+def run(root: Path, params: Params, name: str) -> None:
+    features = params.features[name]
+    store = Store(root, params, features.study)
+    extractor = make_extractor(features.extractor, features.options)
+    try:
+        columns = extractor.columns(store.profile)
+        extractor = extractor.pinned()
+    except SkewlabError as error:
+        # The cells that need these features will say why they did not run. The others still can.
+        store.save_result(f"features/{name}", [asdict(Trouble.of(error))], None)
+        return
+    reader = Reader(extractor, {column: store.profile.inputs[column] for column in columns})
+    extracted = Extracted(reader, extractor.extract(store.rows(columns), store.cache))
+    store.save_result(f"features/{name}", [{"status": OK, "settings": extractor.model_dump()}], extracted)

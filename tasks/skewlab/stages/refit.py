@@ -1,0 +1,29 @@
+"""`refit@STUDY`: each track's recommended cell, fitted on all labelled rows."""
+
+from pathlib import Path
+
+import joblib
+
+from skewlab.base.files import read_json, replacing, write_json
+from skewlab.base.params import Params, short_name
+from skewlab.stages.results import Results
+from skewlab.training.refit import MODEL_FORMAT, refit
+
+
+def run(root: Path, params: Params, name: str) -> None:
+    results = Results(root, params, name)
+    tracks = {}
+    with replacing(root / "models" / name) as folder:
+        folder.mkdir()
+        for track, (key, strategy) in read_json(results.work / "choice.json")["tracks"].items():
+            cell = next(cell for cell in results.outcome(key).cells if cell.strategy == strategy)
+            pipeline = refit(
+                cell, key, params.matrices, results, results.split, results.labels, results.study.seed
+            )
+            joblib.dump(pipeline, folder / f"{track}.joblib")
+            columns = [column.source for column in pipeline.columns.values()]
+            tracks[track] = {"experiment": short_name(key, name), "strategy": strategy, "columns": columns}
+        write_json(
+            folder / "model.json",
+            {"format": MODEL_FORMAT, "classes": results.labels.classes, "tracks": tracks},
+        )

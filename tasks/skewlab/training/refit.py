@@ -1,0 +1,75 @@
+"""The model that `predict` uses: a cell refitted on all labelled rows. It is never scored."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from skewlab.base.params import Matrix
+from skewlab.data.plan import COLLAPSED, Split
+from skewlab.data.rows import Column
+from skewlab.evaluation.cells import Cell, Outcome
+from skewlab.features.base import Block, Extracted, Reader
+from skewlab.models import make_model
+from skewlab.strategies import make_recipe
+from skewlab.strategies.base import shifted
+from skewlab.training.fitting import Bench, FittedModel, Labels
+from skewlab.training.matrix import model_seed
+from skewlab.training.stacking import as_block, out_of_fold
+
+MODEL_FORMAT = 1
+
+
+@dataclass
+class Pipeline:
+    inputs: "list[Reader | Pipeline]"
+    model: FittedModel
+    shift: np.ndarray
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {name: column for each in self.inputs for name, column in each.columns.items()}
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        blocks = [each.block(rows) for each in self.inputs]
+        return shifted(self.model.probabilities(blocks, np.arange(len(rows))), self.shift)
+
+    def block(self, rows: pd.DataFrame) -> Block:
+        return as_block(self.probabilities(rows))
+
+
+class Results(Protocol):
+    """What earlier stages made for a study."""
+
+    def input(self, slot: str) -> Extracted | Outcome: ...
+
+
+def refit(
+    cell: Cell,
+    key: str,
+    matrices: dict[str, Matrix],
+    results: Results,
+    split: Split,
+    labels: Labels,
+    seed: int,
+) -> Pipeline:
+    matrix = matrices[key]
+    inputs: list[Reader | Pipeline] = []
+    blocks, usable = [], split.part != COLLAPSED
+    for slot in matrix.inputs:
+        made = results.input(slot)
+        if isinstance(made, Extracted):
+            inputs.append(made.reader)
+            blocks.append(made.block)
+        else:
+            inputs.append(
+                refit(made.cells[0], slot.partition("/")[2], matrices, results, split, labels, seed)
+            )
+            blocks.append(out_of_fold(made, split))
+            usable = usable & ~np.isnan(blocks[-1].values[:, 0])
+    model = make_model(matrix.model, matrix.options | cell.options)
+    bench = Bench(blocks, np.flatnonzero(usable), labels)
+    data = bench.training_set(model_seed(seed, matrix.seeds[0]), model.stops_early)
+    fitted = bench.fit(data, make_recipe(cell.strategy, matrix.strategy_options), model)
+    return Pipeline(inputs, fitted, np.array(cell.shift))

@@ -1,0 +1,74 @@
+"""Models that read other experiments' predictions.
+
+In each round, a stack learns from that round's validation rows, for which its inputs were predicted
+by models that had not seen them. Its own choices are cross-validated within those rows.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from skewlab.base.errors import NotApplicable
+from skewlab.base.status import Trouble
+from skewlab.data.plan import Fold, Split, leave_one_out, stratified_parts
+from skewlab.evaluation.cells import Outcome
+from skewlab.features.base import Block
+from skewlab.training.fitting import Labels
+from skewlab.training.matrix import Inputs, Trial, trials_of
+
+PARTS = 4
+UNUSED = -1
+
+
+def as_block(probabilities: np.ndarray) -> Block:
+    """Centred log-probabilities, in which a linear model can take a weighted product of its inputs."""
+    logs = np.log(np.maximum(probabilities, 1e-4), dtype=np.float64)
+    return Block(logs - logs.mean(axis=1, keepdims=True))
+
+
+def plan_trials(inputs: Sequence[Block | Outcome], split: Split, labels: Labels) -> list[Trial]:
+    if not any(isinstance(each, Outcome) for each in inputs):
+        return trials_of([each for each in inputs if isinstance(each, Block)], split)
+    by_round = [
+        [each] * len(split.rounds) if isinstance(each, Block) else _blocks(each, split) for each in inputs
+    ]
+    trials, train = [], tuple(range(PARTS))
+    for round_, blocks in zip(split.rounds, zip(*by_round, strict=True), strict=True):
+        rows = split.validation_rows(round_)
+        if np.bincount(labels.y[rows], minlength=len(labels.classes)).min() < 2:
+            raise NotApplicable(
+                "a class has under two validation rows to stack on; try `split.validation: all`"
+            )
+        part = np.full(len(labels.y), UNUSED)
+        part[rows] = stratified_parts(labels.group[rows], labels.y[rows], PARTS, salt=2)
+        part[split.rows(round_.test.held)] = PARTS
+        trials.append(Trial(Inputs(blocks, part), Fold(train, PARTS), leave_one_out(train, train)))
+    return trials
+
+
+def _predictions(outcome: Outcome, split: Split) -> list[np.ndarray]:
+    """Per round, probabilities for its validation and test rows, and NaN for the others."""
+    first = outcome.cells[0]
+    if outcome.held_out is None:
+        raise Trouble(first.status, f"an input did not run: {first.reason}").error()
+    held_out, test, rounds = outcome.held_out, outcome.test[first.strategy][0], []
+    for round_ in split.rounds:
+        validation_rows, test_rows = split.validation_rows(round_), split.rows(round_.test.held)
+        probabilities = np.full((len(split.part), test.shape[1]), np.nan, np.float32)
+        probabilities[validation_rows], held_out = np.split(held_out, [len(validation_rows)])
+        probabilities[test_rows], test = np.split(test, [len(test_rows)])
+        rounds.append(probabilities)
+    return rounds
+
+
+def _blocks(outcome: Outcome, split: Split) -> list[Block]:
+    return [as_block(probabilities) for probabilities in _predictions(outcome, split)]
+
+
+def out_of_fold(outcome: Outcome, split: Split) -> Block:
+    """For the refit: one prediction for each row that some model did not see, and NaN for the others."""
+    merged = np.full((len(split.part), len(outcome.cells[0].counts)), np.nan, np.float32)
+    for probabilities in _predictions(outcome, split):
+        merged = np.where(np.isnan(probabilities), merged, probabilities)
+    merged[split.test_rows] = outcome.test[outcome.cells[0].strategy][0]
+    return as_block(merged)

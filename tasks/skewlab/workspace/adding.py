@@ -1,0 +1,147 @@
+"""Adding a study to a workspace. Everything is checked before anything is written."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from skewlab.base.errors import SkewlabError, unknown
+from skewlab.base.files import remove, replacing, write_json
+from skewlab.base.params import BLOCKS, Params, Study, check_name
+from skewlab.base.settings import dump_yaml, read_yaml
+from skewlab.data.rows import Profile, class_codes
+from skewlab.evaluation.metrics import Goal
+from skewlab.features import make_extractor
+from skewlab.studies import BUILT_IN, load_rows
+from skewlab.training.matrix import Components
+from skewlab.validation.suites import starter_suite
+from skewlab.workspace import Workspace
+from skewlab.workspace.proposal import LARGE, Blocks, propose
+
+
+def add_built_in(workspace: Workspace, name: str) -> list[str]:
+    """Returns lines to show, as the others here do."""
+    if name not in BUILT_IN:
+        raise SkewlabError(
+            f"{unknown('built-in study', name, BUILT_IN)} For your own, give --data and --label."
+        )
+    _refuse_twice(workspace, name)
+    blocks = read_yaml(BUILT_IN[name])
+    data = Study.parse(blocks["studies"][name], name).data
+    rows, profile = load_rows(workspace.root / data.path, data, workspace.cache)
+    _save(workspace, name, _merged(workspace, blocks), starter_suite(name, rows, profile))
+    return profile.describe(len(rows))
+
+
+def add_data(
+    workspace: Workspace,
+    name: str,
+    source: Path,
+    study: dict[str, Any],
+    features: Sequence[str],
+    models: Sequence[str],
+    strategies: Sequence[str],
+) -> list[str]:
+    """`study` is the study's block of parameters, less `data.path`."""
+    check_name(name)
+    _refuse_twice(workspace, name)
+    study["data"] = {"path": _stored_path(name, source)} | study["data"]
+    checked = Study.parse(study, "")
+    rows, profile = load_rows(source, checked.data, workspace.cache)
+    if len(profile.classes) > 1:
+        Goal.of(checked.objective, profile.classes, np.bincount(class_codes(rows, profile)))
+    # With many rows of every class, one test split is sure enough, at a fifth of the cost.
+    plenty = (
+        len(rows) > LARGE and rows["label"].value_counts().min() >= 2000 and "folds" not in study["split"]
+    )
+    study["split"] = {"method": "stratified" if plenty else "kfold", "folds": checked.split.folds} | study[
+        "split"
+    ]
+    blocks = {"studies": {name: study}} | propose(name, rows, profile, features, models, strategies)
+    document = _merged(workspace, blocks)
+    _track(workspace, source, study["data"]["path"])
+    _save(workspace, name, document, starter_suite(name, rows, profile))
+    return profile.describe(len(rows)) + _unread(profile, blocks)
+
+
+def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str, Any]) -> list[str]:
+    """Replace a study's data. Its suite stays, and so does the old data, in DVC's cache."""
+    data = Params.read(workspace.root).study(name).data
+    if not data.path.startswith(f"data/{name}/"):
+        raise SkewlabError(f"{name} was not added with --data, so there is no file to update.")
+    document, path = _yaml().load(workspace.root / "params.yaml"), _stored_path(name, source)
+    document["studies"][name]["data"].update(changes | {"path": path})
+    rows, profile = load_rows(source, Params.parse(document, "").studies[name].data, workspace.cache)
+    _track(workspace, source, path)
+    _write_params(workspace, document)
+    if path != data.path:
+        workspace.dvc("remove", f"{data.path}.dvc")
+        remove(workspace.root / data.path)
+    return profile.describe(len(rows))
+
+
+def _refuse_twice(workspace: Workspace, name: str) -> None:
+    if name in Params.read(workspace.root).studies:
+        raise SkewlabError(
+            f"Study {name!r} exists. Edit it in params.yaml, or give new data with --data and --update."
+        )
+
+
+def _stored_path(name: str, source: Path) -> str:
+    """A plain name, since DVC would read `${` or `*` in the user's. The endings tell the format."""
+    endings = [
+        ending.lower() for ending in source.suffixes[-2:] if ending[1:].isalnum() and ending[1].isalpha()
+    ]
+    return f"data/{name}/source{''.join(endings)}"
+
+
+def _track(workspace: Workspace, source: Path, path: str) -> None:
+    with replacing(workspace.root / path) as temporary:
+        shutil.copyfile(source, temporary)
+    workspace.dvc("add", path)
+
+
+def _unread(profile: Profile, blocks: Blocks) -> list[str]:
+    if not profile.table_columns or any(each["extractor"] == "table" for each in blocks["features"].values()):
+        return []
+    return [
+        f"Not read by these experiments: {', '.join(profile.table_columns[:10])}. The `table` features read them."
+    ]
+
+
+def _yaml() -> YAML:
+    yaml = YAML()  # the round-trip kind, which keeps the user's comments
+    yaml.width = 110
+    return yaml
+
+
+def _merged(workspace: Workspace, blocks: Blocks) -> Any:
+    document = _yaml().load(workspace.root / "params.yaml")
+    added = _yaml().load(dump_yaml(blocks))
+    for block in BLOCKS:
+        for key, entry in added.get(block, {}).items():
+            if key in document[block]:
+                raise SkewlabError(f"params.yaml already has {key!r} under {block}. Choose another name.")
+            document[block].fa.set_block_style()
+            document[block][key] = entry
+    params = Params.parse(document, "")
+    for key in blocks["features"]:
+        make_extractor(params.features[key].extractor, params.features[key].options)
+    for key in [*blocks["experiments"], *blocks.get("stacks", {})]:
+        Components(params.matrices[key])
+    return document
+
+
+def _write_params(workspace: Workspace, document: Any) -> None:
+    with replacing(workspace.root / "params.yaml") as temporary:
+        _yaml().dump(document, temporary)
+
+
+def _save(workspace: Workspace, name: str, document: Any, suite: dict[str, Any]) -> None:
+    path = workspace.root / "expectations" / f"{name}.json"
+    if not path.exists():  # a suite that the user has edited outlives its study
+        write_json(path, suite)
+    _write_params(workspace, document)

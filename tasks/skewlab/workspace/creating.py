@@ -1,0 +1,49 @@
+"""Making a workspace, or bringing one up to date with the installed package."""
+
+import shutil
+from pathlib import Path
+
+from skewlab.base.errors import SkewlabError
+from skewlab.base.files import write_text
+from skewlab.base.params import BLOCKS
+from skewlab.workspace import CODE, PACKAGE, Workspace
+
+TEMPLATE = PACKAGE / "template"
+FILES = {"graph.yaml": "dvc.yaml", "dvcignore": ".dvcignore", "gitignore": ".gitignore"}
+
+
+def create(folder: Path) -> Workspace:
+    """On a clone or an existing workspace, this only relinks the code."""
+    workspace = Workspace(folder.resolve())
+    root = workspace.root
+    if (root / "params.yaml").exists() and (root / CODE).is_symlink():
+        workspace.link_code()
+        return workspace
+    if taken := [name for name in ("dvc.yaml", "params.yaml", "dags", CODE) if (root / name).exists()]:
+        raise SkewlabError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    is_new = not (root / ".git").exists()
+    workspace.git("init", "--quiet")
+    if not (root / ".dvc").exists():
+        workspace.dvc("init")
+    _switch_off_analytics(root)
+    for source, name in FILES.items():
+        with (root / name).open("a", encoding="utf-8") as file:  # after any lines of the user's own
+            file.write("\n" * bool(file.tell()) + (TEMPLATE / source).read_text("utf-8"))
+    shutil.copytree(TEMPLATE / "dags", root / "dags", ignore=shutil.ignore_patterns("__pycache__"))
+    workspace.link_code()
+    write_text(root / "params.yaml", "".join(f"{block}: {{}}\n" for block in BLOCKS))
+    if is_new:
+        # `dvc exp` and `dvc metrics diff` need a first commit. The user's own files are not put in it.
+        workspace.git("add", ".dvc", "dags", CODE, "params.yaml", *FILES.values())
+        unnamed = not workspace.git("var", "GIT_COMMITTER_IDENT", check=False)
+        identity = ("-c", "user.name=skewlab", "-c", "user.email=skewlab@localhost") * unnamed
+        workspace.git(*identity, "commit", "--quiet", "--message", "Start a skewlab workspace")
+    return workspace
+
+
+def _switch_off_analytics(root: Path) -> None:
+    from dvc.config import Config
+
+    with Config(str(root / ".dvc")).edit() as config:
+        config["core"].update(analytics=False, check_update=False)

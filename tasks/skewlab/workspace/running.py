@@ -1,0 +1,55 @@
+"""Running one stage safely: alone, never as an orphan, and on inputs that hold still."""
+
+import importlib
+import os
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from skewlab.base.errors import SkewlabError, unknown
+from skewlab.base.files import remove
+from skewlab.base.params import Params
+from skewlab.workspace.graph import Stage, read_stages
+
+MODULES = {"stack": "train"}
+
+
+def run_stage(root: Path, name: str) -> None:
+    params = Params.read(root)
+    stages = read_stages(root, params)
+    if name not in stages:
+        raise unknown("stage", name, stages)
+    stage = stages[name]
+    locks = root / ".skewlab" / "locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    with FileLock(locks / name):
+        for out in (root / path for path in stage.outs):
+            for leftover in out.parent.glob(f".{out.name}.*.partial"):
+                remove(leftover)
+        before = _state(root, stage, params)
+        importlib.import_module(f"skewlab.stages.{MODULES.get(stage.kind, stage.kind)}").run(
+            root, params, stage.key
+        )
+        # DVC hashes a stage's inputs after it ends, and would record an edit as already built.
+        after = _state(root, stage, Params.read(root))
+        if changed := [key for key in before | after if before.get(key) != after.get(key)]:
+            raise SkewlabError(f"{changed[0]} changed while {name} was running. Run it again.")
+
+
+def _state(root: Path, stage: Stage, params: Params) -> dict[str, Any]:
+    """The stage's parameters, and the size and time of the inputs that people edit."""
+    values = params.model_dump()
+    state = {
+        key: reduce(lambda block, step: block.get(step, {}), key.split("."), values) for key in stage.params
+    }
+    for dep in stage.deps:
+        if not dep.startswith("work/"):
+            path = root / dep
+            walked = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
+            for file in walked if path.is_dir() else [path]:
+                if "__pycache__" not in file.parts and file.exists():
+                    status = file.stat()
+                    state[str(file.relative_to(root))] = status.st_mtime_ns, status.st_size
+    return state
