@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.practice import naver_pages
 from skewlab.crawl.practice.site import Answer
 from skewlab.crawl.problems import Blocked, CrawlStopped
-from skewlab.errors import SkewlabError
 
 WIDGET = naver_pages.WIDGET_PATH
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 from collections import Counter
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.parsers.goodreads import parse_goodreads
 from skewlab.crawl.parsers.naver import parse_naver
 from skewlab.crawl.practice import goodreads_pages, naver_pages
@@ -18,7 +20,6 @@ from skewlab.crawl.problems import Blocked, ParseFailure
 from skewlab.crawl.robots import Robots
 from skewlab.crawl.run import export_saved
 from skewlab.crawl.tally import Tally
-from skewlab.errors import SkewlabError
 
 REAL = Path(__file__).parents[3] / "shared/data/pages"
 SITE = PracticeSite(books=20)
@@ -145,14 +146,14 @@ def test_a_folder_as_browsers_leave_it(tmp_path):
     (pages / "film_files/frame.html").write_bytes(f'<meta charset="euc-kr">{CARDS}'.encode("euc-kr"))
     (pages / "film_files/advert.html").write_text("<p>Buy")
     (pages / "again.HTM").write_text(CARDS, encoding="utf-16")
-    (pages / "packed.html.gz").write_bytes(gzip.compress(CARDS.encode()))
+    (pages / os.fsdecode("영화.html.gz".encode("cp949"))).write_bytes(gzip.compress(CARDS.encode()))
     (pages / "broken.html.gz").write_bytes(gzip.compress(CARDS.encode())[:50])
     (pages / "wall.html").write_text('<div id="challenge-container">')
     (pages / "empty.html").touch()
     tally = Tally()
     assert export("naver", pages, tmp_path, tally) == parse_naver(CARDS.encode()).records[::-1]
     assert tally.read.total() == 3
-    assert {name: why.split(":")[0] for (_, why), name in tally.examples.items()} == {
+    assert {name: why.split(":")[0] for (_, why), (name,) in tally.examples.items()} == {
         "broken.html.gz": "parse failure",
         "empty.html": "parse failure",
         "wall.html": "blocked",

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pytest
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.practice.site import Answer
 from skewlab.crawl.problems import CrawlStopped
 from skewlab.crawl.records import Records
 from skewlab.crawl.run import only_crawl_of
 from skewlab.crawl.snapshot import read_snapshot
-from skewlab.errors import SkewlabError
 
 
 def test_snapshots_add_up_unless_replaced(bench):

@@ -15,11 +15,11 @@ from typing import Any
 from selenium.common import WebDriverException
 from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.fetch import Fetcher
 from skewlab.crawl.problems import CrawlStopped, PageProblem
 from skewlab.crawl.settings import CrawlSettings
 from skewlab.crawl.transport import user_agent
-from skewlab.errors import SkewlabError
 
 FLAGS = (
     "--headless",
@@ -87,6 +87,9 @@ class Browser:
 
     def close(self) -> None:
         if self._driver:
+            # `quit` closes the socket under its reader thread, then may wait ten seconds for that thread.
+            if connection := self._driver._websocket_connection:
+                connection.response_wait_timeout = 0.1
             self._driver.quit()
 
     def open(self, url: str, body: bytes) -> None:

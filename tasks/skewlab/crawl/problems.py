@@ -1,6 +1,6 @@
 """What can go wrong: with one page, which is counted, or with the crawl, which stops."""
 
-from skewlab.errors import SkewlabError
+from skewlab.base.errors import SkewlabError
 
 IMPORT_HINT = "Save the pages from your browser and import them with --pages DIR."
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from skewlab.base.files import remove, write_json
 from skewlab.crawl import snapshot
 from skewlab.crawl.records import Records, json_line
 from skewlab.crawl.validate import validate_tables
-from skewlab.files import remove, write_json
 
 
 @dataclass(frozen=True)

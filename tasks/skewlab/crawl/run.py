@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from skewlab.base.errors import SkewlabError
+from skewlab.base.files import replacing
 from skewlab.crawl.covers import fetch_covers
 from skewlab.crawl.engine import Crawl
 from skewlab.crawl.fetch import Fetcher
@@ -19,8 +21,6 @@ from skewlab.crawl.settings import CrawlSettings
 from skewlab.crawl.sites import goodreads, naver
 from skewlab.crawl.store import PageStore
 from skewlab.crawl.tally import Tally
-from skewlab.errors import SkewlabError
-from skewlab.files import replacing
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """Pages that someone saved from a browser."""
 
 import gzip
+import os
 import zlib
 from pathlib import Path
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.parsers.goodreads import parse_goodreads
 from skewlab.crawl.parsers.markup import Parsed
 from skewlab.crawl.parsers.naver import parse_naver
 from skewlab.crawl.problems import Blocked, BlockedPage, PageProblem, ParseFailure, TooLarge
 from skewlab.crawl.records import Records
 from skewlab.crawl.tally import Tally
-from skewlab.errors import SkewlabError
 
 PARSERS = {"goodreads": parse_goodreads, "naver": parse_naver}
 SUFFIXES = (".html", ".htm", ".html.gz", ".htm.gz")
@@ -26,17 +27,20 @@ def read_saved(site: str, folder: Path, records: Records, tally: Tally) -> None:
         raise SkewlabError(f"No .html or .html.gz file in {folder}. Save pages as HTML, not MHTML or PDF.")
     for path in paths:
         name = path.relative_to(folder if folder.is_dir() else folder.parent)
+        # Archives from other systems unpack to names that are not valid text.
+        label = os.fsencode(name.as_posix()).decode(errors="replace")
         try:
             page = _parse(site, path)
         except PageProblem as problem:
             # "Save complete page" puts frames in NAME_files: the old site's reviews, but also adverts.
             if not name.parent.name.endswith("_files"):
-                tally.skip("saved", name.as_posix(), problem)
+                tally.skip("saved", label, problem)
         else:
-            records.add(page.records, page.kind, name.as_posix())
+            records.add(page.records, page.kind, label)
             tally.count("saved", f"read as {page.kind}")
     if not tally.read:
-        raise SkewlabError(f"No page in {folder} could be read as a {site} page. The summary says why.")
+        why = "".join(f" ({reason})" for (_, reason), _ in tally.skipped.most_common(1))
+        raise SkewlabError(f"Nothing in {folder} could be read as a {site} page{why}.")
 
 
 def _is_page(path: Path) -> bool:

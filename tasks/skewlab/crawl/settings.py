@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from skewlab.settings import Settings
+from skewlab.base.settings import Settings
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Host = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9.-]+$")]
@@ -51,7 +51,7 @@ class CrawlSettings(Settings):
     contact: Annotated[str, StringConstraints(pattern=r"^[ -~]*$")] = ""
     permissions: dict[Host, Name] = Field(default_factory=dict)
     rate: float = Field(default=1.0, gt=0)
-    workers: int = Field(default=8, ge=1, le=64)
+    workers: int = Field(default=12, ge=1, le=64)
     timeout: float = Field(default=30.0, gt=0, le=3600)
     tries: int = Field(default=4, ge=1, le=20)
     backoff: float = Field(default=2.0, ge=0, le=3600)

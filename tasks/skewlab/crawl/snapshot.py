@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from skewlab.errors import SkewlabError
-from skewlab.files import read_json
+from skewlab.base.errors import SkewlabError
+from skewlab.base.files import read_json
 
 FORMAT = 1
 MANIFEST = "manifest.json"

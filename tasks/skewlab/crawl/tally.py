@@ -17,7 +17,7 @@ class Tally:
     def __init__(self, on_page: Callable[[str], None] = lambda kind: None) -> None:
         self.read: Counter[tuple[str, str]] = Counter()  # by kind of page, and where it came from
         self.skipped: Counter[tuple[str, str]] = Counter()  # by kind of page, and why
-        self.examples: dict[tuple[str, str], str] = {}
+        self.examples: dict[tuple[str, str], list[str]] = {}
         self._failed: Counter[str] = Counter()
         self._on_page = on_page
         self._lock = threading.Lock()
@@ -31,7 +31,8 @@ class Tally:
         key = kind, f"{problem.reason}: {problem}"
         with self._lock:
             self.skipped[key] += 1
-            self.examples[key] = min(where, self.examples.get(key, where))
+            # Someone who saved pages needs the names of all that are to be saved again.
+            self.examples[key] = sorted([where, *self.examples.get(key, [])])[: 100 if kind == "saved" else 1]
             self._failed[kind] += not isinstance(problem, NORMAL.get(kind, ()))
             self._on_page(kind)
 
@@ -51,5 +52,6 @@ class Tally:
         for (kind, how), count in sorted(self.read.items()):
             yield f"{count:>7,}  {kind:<8} {how}"
         for (kind, why), count in sorted(self.skipped.items()):
-            others = ", ..." if count > 1 else ""
-            yield f"{count:>7,}  {kind:<8} skipped, {why} ({self.examples[kind, why]}{others})"
+            examples = self.examples[kind, why]
+            places = ", ".join(examples) + (", ..." if count > len(examples) else "")
+            yield f"{count:>7,}  {kind:<8} skipped, {why} ({places})"

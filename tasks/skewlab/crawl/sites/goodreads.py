@@ -3,11 +3,11 @@
 from itertools import chain, zip_longest
 from urllib.parse import quote, urljoin
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.engine import Crawl
 from skewlab.crawl.parsers.goodreads import parse_goodreads
 from skewlab.crawl.parsers.markup import Parsed
 from skewlab.crawl.settings import GoodreadsSettings
-from skewlab.errors import SkewlabError
 
 DOMAINS = ("goodreads.com", "gr-assets.com", "media-amazon.com", "ssl-images-amazon.com")
 PATHS = {

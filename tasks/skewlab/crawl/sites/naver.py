@@ -4,11 +4,11 @@ from contextlib import closing
 from functools import partial
 from urllib.parse import urlencode
 
+from skewlab.base.errors import SkewlabError
 from skewlab.crawl.engine import Crawl, cannot_do_without
 from skewlab.crawl.parsers.naver import CARD, WIDGET, parse_naver
 from skewlab.crawl.problems import Forbidden, ParseFailure
 from skewlab.crawl.settings import NaverSettings
-from skewlab.errors import SkewlabError
 
 DOMAINS = ("naver.com", "naver.net", "pstatic.net")
 ORDER_LABELS = {"newest": "최신순", "sympathyScore": "공감순"}
