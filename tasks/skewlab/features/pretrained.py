@@ -13,6 +13,7 @@ from diskcache import Cache
 from numpy._core._multiarray_umath import __cpu_features__
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.networks import tensorflow
 from skewlab.base.processes import cores
 from skewlab.features.base import Extractor, Learner
 
@@ -51,7 +52,7 @@ class Pretrained(Extractor):
             return self.model_copy(update={"revision": hashlib.file_digest(weights, "sha256").hexdigest()})
 
     def backbone(self, **options: Any) -> Any:
-        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(cores()))
+        tensorflow(cores())
         import keras_hub
 
         return keras_hub.models.Backbone.from_preset(str(self.folder()), **options)

@@ -1,6 +1,5 @@
 """A multilayer perceptron on Keras. Without hidden layers it is a linear head that takes any loss."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -10,6 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from scipy import sparse, special
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.networks import tensorflow
 from skewlab.base.settings import Settings
 from skewlab.models.base import Model
 from skewlab.strategies.base import Predictor, TrainingSet
@@ -67,15 +67,11 @@ class Mlp(Settings, Model):
         return best
 
     def _compiled(self, data: TrainingSet) -> tuple[Any, Any]:
-        # Fits run side by side, one to a core.
-        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-        os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
+        tf = tensorflow(threads=1)  # fits run side by side, one to a core
         import keras
-        import tensorflow as tf
 
         keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(data.seed)  # Python's generator too, from which Keras seeds its layers
-        tf.config.experimental.enable_op_determinism()
         layers = [keras.Input((data.X.shape[1],), sparse=sparse.issparse(data.X))]
         for width in self.hidden:
             layers += [keras.layers.Dense(width, "relu"), keras.layers.Dropout(self.dropout)]
@@ -106,9 +102,7 @@ def watched_loss(predictor: Predictor, data: TrainingSet) -> float:
 def _tensor(X: Any) -> Any:
     if not sparse.issparse(X):
         return X
-    import tensorflow as tf
-
     entries = X.tocoo()
-    return tf.SparseTensor(
+    return tensorflow(threads=1).SparseTensor(
         np.column_stack([entries.row, entries.col]).astype(np.int64), entries.data, X.shape
     )

@@ -1,0 +1,34 @@
+"""Timing a command with its whole process tree."""
+
+import os
+import subprocess
+import sysconfig
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+
+
+def timed(*command: object, cwd: Path) -> tuple[float, float]:
+    """Seconds, and the peak of the processes' summed memory in GB, with shared pages counted once."""
+    with (cwd / "benchmark.log").open("a") as log:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen([*map(str, command)], cwd=cwd, env=ENVIRONMENT, stdout=log, stderr=log)
+        while True:
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.5)
+                break
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)]))
+    if status:
+        print((cwd / "benchmark.log").read_text()[-2000:])
+        raise subprocess.CalledProcessError(status, process.args)
+    return time.perf_counter() - started, peak / 1e9
+
+
+def workspace(folder: Path) -> Path:
+    timed("skewlab", "init", "ws", cwd=folder)
+    return folder / "ws"
