@@ -1,6 +1,5 @@
 """The `skewlab` command."""
 
-import os
 import signal
 import sys
 from pathlib import Path
@@ -24,7 +23,8 @@ def main() -> None:
         die_with_parent()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         with short_errors():
-            sys.exit(warm.delegate(sys.argv[2]) if warm.ADDRESS in os.environ else stage(sys.argv[2]))
+            status = warm.delegate(sys.argv[2])
+        sys.exit(stage(sys.argv[2]) if status is None else status)
 
     from skewlab.cli import app
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from skewlab.cli import crawl, results, studies
+from skewlab.cli import airflow, crawl, results, studies
 
 app = typer.Typer(
     help="Experiment tables for imbalanced data that anyone can rebuild.",
@@ -12,5 +12,5 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (studies.init, studies.add, results.run, results.predict, crawl.crawl):
+for command in (studies.init, studies.add, results.run, results.predict, crawl.crawl, airflow.airflow):
     app.command()(command)

@@ -1,5 +1,6 @@
 """A workspace: a git and DVC repository with `dvc.yaml`, `params.yaml` and a link to the installed code."""
 
+import json
 import os
 import subprocess
 import sys
@@ -46,8 +47,22 @@ class Workspace:
         # In a clone, the committed link is another machine's. This one's is not a change to commit.
         self.git("update-index", "--skip-worktree", CODE, check=False)
 
-    def git(self, *arguments: str, check: bool = True) -> str:
-        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
+    def git(
+        self,
+        *arguments: str,
+        check: bool = True,
+        text: str = "",
+        environment: Mapping[str, str] | None = None,
+    ) -> str:
+        """`text` is its standard input."""
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=self.root,
+            env={**os.environ, **(environment or {})},
+            input=text,
+            capture_output=True,
+            text=True,
+        )
         if check and done.returncode:
             raise SkewlabError(f"git {arguments[0]} failed: {done.stderr.strip()}")
         return done.stdout.strip()
@@ -68,14 +83,42 @@ class Workspace:
         """`dvc repro`, with its log on standard error. Returns whether it ended well."""
         return not self._dvc(("repro", *arguments), environment or {}, capture=False).returncode
 
+    def check_locks(self) -> None:
+        """After DVC has failed: it writes these two files in place, so a kill or a full disk cuts them short."""
+        from dvc.schema import COMPILED_LOCKFILE_SCHEMA
+        from voluptuous import Invalid
+
+        from skewlab.base.settings import read_yaml
+
+        try:
+            if (self.root / "dvc.lock").exists() and (entries := read_yaml(self.root / "dvc.lock")):
+                COMPILED_LOCKFILE_SCHEMA(entries)
+        except (SkewlabError, Invalid):
+            raise SkewlabError(
+                "dvc.lock is damaged. Restore it with `git restore dvc.lock`, or delete it. "
+                "The next run takes finished stages from DVC's cache."
+            ) from None
+        try:
+            json.loads((self.root / ".dvc/tmp/rwlock").read_bytes())
+        except FileNotFoundError:
+            pass
+        except ValueError:
+            raise SkewlabError(
+                ".dvc/tmp/rwlock is damaged. Delete it while nothing runs here: it holds no results."
+            ) from None
+
     def _dvc(
         self, arguments: tuple[str | Path, ...], environment: Mapping[str, str], capture: bool
     ) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [sys.executable, "-P", "-m", "dvc", *arguments],
+        done = subprocess.run(
+            # Without the wait, a stage that ends while another DVC process saves its own is not recorded.
+            [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", *arguments],
             cwd=self.root,
             env=self.environment() | dict(environment),
             stdout=subprocess.PIPE if capture else 2,
             stderr=subprocess.PIPE if capture else None,
             text=True,
         )
+        if done.returncode:
+            self.check_locks()
+        return done

@@ -2,6 +2,8 @@
 
 import importlib
 import os
+import sys
+from concurrent.futures import BrokenExecutor
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,12 @@ from filelock import FileLock
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import remove
 from skewlab.base.params import Params
+from skewlab.workspace.cores import LOCKS, SharedCores
 from skewlab.workspace.graph import Stage, read_stages
 
 MODULES = {"stack": "train"}
+# The exit status of a stage that refused its inputs, as in a failed validation. Another try would end alike.
+REFUSED = os.EX_DATAERR
 
 
 def run_stage(root: Path, name: str) -> None:
@@ -29,13 +34,29 @@ def run_stage(root: Path, name: str) -> None:
             for leftover in out.parent.glob(f".{out.name}.*.partial"):
                 remove(leftover)
         before = _state(root, stage, params)
-        importlib.import_module(f"skewlab.stages.{MODULES.get(stage.kind, stage.kind)}").run(
-            root, params, stage.key
-        )
+        if LOCKS in os.environ:
+            SharedCores(Path(os.environ[LOCKS])).join()
+        _run(root, stage, params)
         # DVC hashes a stage's inputs after it ends, and would record an edit as already built.
         after = _state(root, stage, Params.read(root))
         if changed := [key for key in before | after if before.get(key) != after.get(key)]:
             raise SkewlabError(f"{changed[0]} changed while {name} was running. Run it again.")
+
+
+def _run(root: Path, stage: Stage, params: Params) -> None:
+    module = importlib.import_module(f"skewlab.stages.{MODULES.get(stage.kind, stage.kind)}")
+    try:
+        module.run(root, params, stage.key)
+    except SkewlabError as error:
+        if _may_pass(error):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(REFUSED) from None
+
+
+def _may_pass(error: BaseException | None) -> bool:
+    """Whether it began with the network, the disk or a killed worker."""
+    return error is not None and (isinstance(error, OSError | BrokenExecutor) or _may_pass(error.__context__))
 
 
 def _state(root: Path, stage: Stage, params: Params) -> dict[str, Any]:

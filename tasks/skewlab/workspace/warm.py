@@ -3,6 +3,7 @@
 A stage needs one to three seconds of imports, which is most of a small study. `skewlab run` starts a
 process that does them while DVC starts, and each stage's command asks it for a fork. Only other
 people's libraries are kept: skewlab's own code is read afresh for every stage, as under plain `dvc repro`.
+`skewlab airflow` keeps one such process for all its runs.
 """
 
 import gc
@@ -14,10 +15,12 @@ import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
@@ -47,12 +50,20 @@ def warm_libraries() -> Iterator[dict[str, str]]:
             server.wait()
 
 
-def delegate(name: str) -> int:
-    """Have the warm process run a stage on this process's terminal. The stage ends if this process does."""
+def delegate(name: str) -> int | None:
+    """Have the warm process run a stage on this process's terminal. The stage ends if this process does.
+
+    Returns the exit status, or None if there is no warm process to take the stage.
+    """
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(os.environ[ADDRESS])
+        try:
+            connection.connect(os.environ[ADDRESS])
+            connection.recv(1)[0]
+        except (KeyError, OSError, IndexError):
+            return None
         socket.send_fds(connection, [b"\n"], [1, 2])
-        connection.sendall(json.dumps([name, os.getcwd(), dict(os.environ)]).encode() + b"\n")  # noqa: PTH109
+        request = [name, str(Path.cwd()), dict(os.environ), sys.path]
+        connection.sendall(json.dumps(request).encode() + b"\n")
         status = connection.recv(1)
     if not status:
         print(
@@ -69,16 +80,22 @@ def _serve(listener: socket.socket) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
-    waiting = list(LIBRARIES)
+    waiting, installed = list(LIBRARIES), _installed()
     while True:
         for library in waiting.pop(0).split() if waiting else ():
             importlib.import_module(library)
         gc.freeze()
         if select.select([listener], [], [], 0.3 if waiting else None)[0]:
             with listener.accept()[0] as connection:
+                if _installed() != installed:
+                    sys.exit()  # what it has imported may be the old version
                 if os.fork() == 0:
                     listener.close()
                     _run(connection)
+
+
+def _installed() -> set[Path]:
+    return set(Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
 
 
 def _run(connection: socket.socket) -> NoReturn:
@@ -87,9 +104,10 @@ def _run(connection: socket.socket) -> NoReturn:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         gc.enable()
+        connection.sendall(b"\n")
         for target, descriptor in enumerate(socket.recv_fds(connection, 1, 2)[1], 1):
             os.dup2(descriptor, target)
-        name, folder, environment = json.loads(connection.makefile("rb").readline())
+        name, folder, environment, sys.path[:] = json.loads(connection.makefile("rb").readline())
         os.chdir(folder)
         os.environ.update(environment)
 

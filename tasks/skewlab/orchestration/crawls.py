@@ -1,0 +1,112 @@
+"""A DAG for each site. It runs `skewlab crawl`, and updates an asset when that published a snapshot."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import DAG, Asset, Context, CronTriggerTimetable, Param
+from airflow.sdk.exceptions import AirflowSkipException
+
+from skewlab.orchestration.environment import at_home, find_workspace, task_timeout
+from skewlab.orchestration.operators import CommandOperator
+
+NOTHING_NEW = 99
+ABOUT = """\
+Runs `skewlab crawl {site}` every week while it is turned on. The form overrides the `crawl:` block of
+`params.yaml`. A new snapshot starts the studies that read it; a crawl that finds nothing new is skipped.
+"""
+
+
+def _names(title: str, example: str) -> Param:
+    description = f"One a line, such as {example}."
+    return Param(None, type=["null", "array"], items={"type": "string"}, title=title, description=description)
+
+
+def _count(title: str) -> Param:
+    return Param(None, type=["null", "integer"], minimum=1, title=title)
+
+
+def _forms() -> dict[str, dict[str, Param]]:
+    """Each field is the option of `skewlab crawl` of that name."""
+    return {
+        "goodreads": {
+            "list": _names("Lists", "1.Best_Books_Ever"),
+            "shelf": _names("Shelves", "sad"),
+            "genre": _names("Genres", "horror"),
+            "max_books": _count("Most books"),
+        },
+        "naver": {
+            "title": _names("Film titles", "기생충"),
+            "code": _names("Movie codes", "161967"),
+            "browser": Param(False, type="boolean", title="Use headless Chromium"),
+        },
+    }
+
+
+def options(form: Mapping[str, Any]) -> list[str]:
+    """With `--name=value`, no text in the form can be read as another option."""
+    given = []
+    for name, value in form.items():
+        option = f"--{name.replace('_', '-')}"
+        if isinstance(value, bool):
+            given += [option] * value
+        elif value is not None:
+            given += [
+                f"{option}={each}" for each in (value if isinstance(value, list) else [value]) if each != ""
+            ]
+    return given
+
+
+class Crawl(CommandOperator):
+    def __init__(self, *, site: str, practice: bool, fields: list[str], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.site, self.practice, self.fields = site, practice, fields
+
+    def execute(self, context: Context) -> None:
+        if context["params"]["practice"] != self.practice:
+            raise AirflowSkipException("The form chose the other site.")
+        # A run's configuration can hold more than the form's fields.
+        given = options({name: context["params"][name] for name in self.fields})
+        status = self.python("skewlab", ["crawl", self.site, *given, f"--unchanged-status={NOTHING_NEW}"])
+        if status == NOTHING_NEW:
+            raise AirflowSkipException("Nothing is new, so no study is started.")
+        if status:
+            raise self.failure(status)
+
+
+def crawl_dags(near: Path) -> list[DAG]:
+    workspace, dags = find_workspace(near), []
+    for site, fields in _forms().items():
+        practice = Param(
+            False, type="boolean", title="Practice site", description="Synthetic data, without the internet."
+        )
+        form = {"practice": practice, **fields, "max_pages": _count("Most pages of a list")}
+        with DAG(
+            f"crawl_{site}",
+            description=f"Make a snapshot of {site.capitalize()}",
+            doc_md=ABOUT.format(site=site),
+            # Turning it on to try the practice site must not start a crawl of the real one at once.
+            schedule=CronTriggerTimetable("0 3 * * 1", timezone="UTC", run_immediately=False),
+            catchup=False,
+            is_paused_upon_creation=True,
+            max_active_runs=1,
+            params=form,
+            tags={"skewlab", "crawl"},
+        ) as dag:
+            # Airflow updates all the assets of a task that succeeds, so each asset has its own task.
+            for source in (site, f"{site}-practice"):
+                Crawl(
+                    task_id=source,
+                    site=site,
+                    practice=source != site,
+                    fields=list(form),
+                    workspace=workspace,
+                    outlets=[Asset(f"snapshots/{source}")],
+                    doc_md=f"Crawl, validate, and publish the next snapshot in `snapshots/{source}`.",
+                    owner="skewlab",
+                    retries=0,  # the crawler has its own, and a site that refused is not asked again
+                    execution_timeout=task_timeout(),
+                    **at_home(),
+                )
+        dags.append(dag)
+    return dags
