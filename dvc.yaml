@@ -15,6 +15,7 @@ stages:
         - tasks/skewlab/pins/results.txt
         - tasks/skewlab/base
         - tasks/skewlab/data
+        - tasks/skewlab/crawl
         - tasks/skewlab/studies
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/prepare.py

@@ -9,7 +9,8 @@ import pandas as pd
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import read_json
 from skewlab.base.params import Params
-from skewlab.data.read import as_strings, column_name
+from skewlab.data.images import SUFFIXES, images_under, located
+from skewlab.data.read import as_strings, column_name, read_table
 from skewlab.data.rows import read_inputs
 from skewlab.training.refit import MODEL_FORMAT, Pipeline
 
@@ -35,12 +36,25 @@ class StudyModel:
         self.columns: dict[str, list[str]] = {
             track: each["columns"] for track, each in saved["tracks"].items()
         }
+        self.image: str | None = saved["image"]  # the column of image paths
         self._pipelines: dict[str, Pipeline] = {}
 
     def predict(self, frame: pd.DataFrame, track: str | None = None) -> pd.DataFrame:
         """`frame` with `prediction` and `p_CLASS` columns. By default, the best track whose columns it has."""
         scored = self.score(as_strings(frame), track).set_axis(frame.index)
         return beside(frame, scored)
+
+    def predict_file(self, path: Path, track: str | None = None) -> pd.DataFrame:
+        """The same for a table, an image, or a folder of images."""
+        if self.image and (path.is_dir() or path.suffix.lower() in SUFFIXES):
+            if not (images := images_under(path) if path.is_dir() else [path]):
+                raise SkewlabError(f"{path} holds no image. Check the path.")
+            return self.predict(pd.DataFrame({self.image: [*map(str, images)]}), track)
+        table = read_table(path, self.columns.get(track or "") or min(self.columns.values(), key=len))
+        inputs = table.rename(columns=column_name)
+        if self.image in inputs:
+            inputs[self.image] = located(inputs[self.image], path.parent)
+        return beside(table, self.score(inputs, track))
 
     def score(self, table: pd.DataFrame, track: str | None = None) -> pd.DataFrame:
         """Only the new columns, for a table of strings as `read_table` gives."""

@@ -1,6 +1,7 @@
 """Errors that are shown to people as a sentence, without a traceback."""
 
 import difflib
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,10 +27,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> SkewlabError:
 
 
 @contextmanager
-def short_errors() -> Iterator[None]:
+def short_errors(status: int = 1) -> Iterator[None]:
     """End the process with a one-line message for bad input, a missing file or a full disk."""
     try:
         yield
+    except BrokenPipeError:  # as under `| head`
+        os._exit(status)
     except (SkewlabError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
-        raise SystemExit(1) from None
+        raise SystemExit(status) from None

@@ -11,7 +11,7 @@ from skewlab.base.settings import Settings, read_yaml
 
 # Names end up in paths, shell commands, DVC's dotted keys and Airflow's task ids.
 NAME = r"[A-Za-z_][A-Za-z0-9_-]*"
-ROLES = ("label", "text", "image", "group", "split", "time")
+ROLES = ("label", "text", "image", "group", "split", "time", "scores")
 BLOCKS = ("studies", "features", "experiments", "stacks")
 OF_POSITIVE_CLASS = ("f1", "precision", "recall")
 METRICS = (
@@ -36,6 +36,7 @@ class Data(Settings):
     group: str | None = None
     split: str | None = None
     time: str | None = None
+    scores: str | None = None  # soft labels, as JSON: {"joy": 3, "fear": 1}
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()

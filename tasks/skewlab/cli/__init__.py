@@ -1,8 +1,10 @@
 """Commands. Each imports its heavy libraries when it runs, so that `--help` is quick."""
 
+import sys
+
 import typer
 
-from skewlab.cli import airflow, crawl, results, studies
+from skewlab.cli import airflow, crawl, results, review, studies
 
 app = typer.Typer(
     help="Experiment tables for imbalanced data that anyone can rebuild.",
@@ -12,5 +14,21 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (studies.init, studies.add, results.run, results.predict, crawl.crawl, airflow.airflow):
+
+@app.callback()
+def _write_utf8() -> None:
+    # Data comes in any language, whatever the terminal's locale.
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+
+for command in (
+    studies.init,
+    studies.add,
+    results.run,
+    results.predict,
+    review.diff,
+    review.audit,
+    crawl.crawl,
+    airflow.airflow,
+):
     app.command()(command)

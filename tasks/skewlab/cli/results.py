@@ -52,7 +52,9 @@ def _show(folder: Path) -> None:
 
 def predict(
     name: Annotated[str, typer.Argument(help="A study that has been run.")],
-    file: Annotated[Path, typer.Argument(help="A table with the study's input columns.")],
+    file: Annotated[
+        Path, typer.Argument(help="A table with the study's input columns, an image, or a folder of images.")
+    ],
     track: Annotated[
         str | None, typer.Option(help="By default, the best whose columns the file has.")
     ] = None,
@@ -60,9 +62,5 @@ def predict(
     """Print the file as CSV, with a prediction and a probability per class."""
     import skewlab
     from skewlab.base.spreadsheet import write_frame
-    from skewlab.data.read import read_table
-    from skewlab.predicting import beside
 
-    model = skewlab.load(name)
-    table = read_table(file, min(model.columns.values(), key=len))
-    write_frame(sys.stdout, beside(table, model.score(table, track)))
+    write_frame(sys.stdout, skewlab.load(name).predict_file(file, track))

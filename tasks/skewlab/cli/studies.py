@@ -9,7 +9,7 @@ import typer
 from skewlab.base.errors import SkewlabError
 
 
-def _option(help_: str, metavar: str = "COL") -> Any:
+def option(help_: str, metavar: str = "COL") -> Any:
     return typer.Option(help=help_, metavar=metavar, show_default=False)
 
 
@@ -23,40 +23,42 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def add(
     name: Annotated[str, typer.Argument(help="A built-in study, or a name for your own.")],
     data: Annotated[
-        Path | None, _option("CSV, TSV, xlsx, JSON Lines or Parquet; may be compressed.", "PATH")
+        Path | None,
+        option(
+            "CSV, TSV, xlsx, JSON Lines or Parquet, compressed or not; or a folder of class folders.", "PATH"
+        ),
     ] = None,
-    label: Annotated[str | None, _option("The column to predict.")] = None,
-    text: Annotated[str | None, _option("A column of free text.")] = None,
-    group: Annotated[str | None, _option("Rows with one value here stay on one side of the split.")] = None,
+    label: Annotated[str | None, option("The column to predict.")] = None,
+    text: Annotated[str | None, option("A column of free text.")] = None,
+    image: Annotated[str | None, option("A column of image paths, relative to the table.")] = None,
+    group: Annotated[str | None, option("Rows with one value here stay on one side of the split.")] = None,
     split: Annotated[
-        str | None, _option("Your own split: train, validation and test, or fold numbers.")
+        str | None, option("Your own split: train, validation and test, or fold numbers.")
     ] = None,
-    time: Annotated[str | None, _option("Test on the latest rows by this column.")] = None,
-    drop: Annotated[list[str] | None, _option("A column not to train on. May be repeated.")] = None,
+    time: Annotated[str | None, option("Test on the latest rows by this column.")] = None,
+    drop: Annotated[list[str] | None, option("A column not to train on. May be repeated.")] = None,
     keep: Annotated[
-        list[str] | None, _option("Train on this, though it looks like an id or the label.")
+        list[str] | None, option("Train on this, though it looks like an id or the label.")
     ] = None,
-    categorical: Annotated[list[str] | None, _option("A column whose numbers are codes.")] = None,
-    set_aside: Annotated[list[str] | None, _option("A class to leave out.", "CLASS")] = None,
-    folds: Annotated[int | None, _option("Folds of cross-validation, 5 by default.", "K")] = None,
-    metric: Annotated[str | None, _option("What to choose by, macro_f1 by default.", "NAME")] = None,
+    categorical: Annotated[list[str] | None, option("A column whose numbers are codes.")] = None,
+    set_aside: Annotated[list[str] | None, option("A class to leave out.", "CLASS")] = None,
+    folds: Annotated[int | None, option("Folds of cross-validation, 5 by default.", "K")] = None,
+    metric: Annotated[str | None, option("What to choose by, macro_f1 by default.", "NAME")] = None,
     positive: Annotated[
-        str | None, _option("The class that matters; of two, the rarer by default.", "CLASS")
+        str | None, option("The class that matters; of two, the rarer by default.", "CLASS")
     ] = None,
     min_precision: Annotated[
-        float | None, _option("Seek the most recall at this precision or more.", "P")
+        float | None, option("Seek the most recall at this precision or more.", "P")
     ] = None,
     cost: Annotated[
-        list[str] | None, _option("What a mistake costs; others cost 1.", "TRUE:PREDICTED=N")
+        list[str] | None, option("What a mistake costs; others cost 1.", "TRUE:PREDICTED=N")
     ] = None,
     features: Annotated[
-        str, _option("Extractors, such as table, word_tfidf, char_tfidf, sentence.", "A,B")
+        str, option("Extractors, such as table, word_tfidf, char_tfidf, sentence.", "A,B")
     ] = "",
-    models: Annotated[str, _option("Models, such as logistic, gradient_boosting, mlp.", "A,B")] = "",
-    strategies: Annotated[str, _option("Strategies, such as class_weight, smote+focal.", "A,B")] = "",
-    decimal: Annotated[
-        str | None, _option("The decimal mark, where the file leaves it open.", "MARK")
-    ] = None,
+    models: Annotated[str, option("Models, such as logistic, gradient_boosting, mlp.", "A,B")] = "",
+    strategies: Annotated[str, option("Strategies, such as class_weight, smote+focal.", "A,B")] = "",
+    decimal: Annotated[str | None, option("The decimal mark, where the file leaves it open.", "MARK")] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="Likewise for dates such as 01/02/2024.")
     ] = None,
@@ -69,8 +71,8 @@ def add(
 
     workspace = Workspace.find()
     workspace.link_code()
-    roles = _given(label=label, text=text, group=group, split=split, time=time)
-    reading = _given(
+    roles = given(label=label, text=text, image=image, group=group, split=split, time=time)
+    reading = given(
         drop=drop,
         keep=keep,
         categorical=categorical,
@@ -78,7 +80,7 @@ def add(
         decimal=decimal,
         day_first=day_first,
     )
-    objective = _given(
+    objective = given(
         metric=metric, positive=positive, min_precision=min_precision, costs=cost and _costs(cost)
     )
     wishes = [
@@ -93,13 +95,13 @@ def add(
         if objective or any(wishes) or folds:
             raise SkewlabError("--update only replaces the data. Change the rest in params.yaml.")
         lines = adding.update_data(workspace, name, data, roles | reading)
-    elif label is None:
+    elif label is None and not data.is_dir():
         raise SkewlabError("Name the column to predict with --label COL.")
     elif split and time:
         raise SkewlabError("--split and --time are two ways to split. Give one.")
     else:
         implied = "cost" if cost else "recall" if min_precision else "macro_f1"
-        splitting = _given(method="column" if split else "time" if time else None, folds=folds)
+        splitting = given(folds=folds)
         study = {
             "seed": 0,
             "data": roles | reading,
@@ -110,7 +112,7 @@ def add(
     print(*lines, f"Review params.yaml and expectations/{name}.json, then `skewlab run {name}`.", sep="\n")
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from skewlab.data.images import similar_sketches
+
 SHINGLE = 5
 BANDS, BAND_WIDTH = 12, 3  # finds 99.8% of the pairs that share three quarters of their shingles
 _MIXERS = np.random.RandomState(0).randint(0, 2**31, BANDS * BAND_WIDTH).astype(np.uint32) * 2 + 1
@@ -15,8 +17,11 @@ NO_LINKS = np.empty((0, 2), np.int64)
 
 
 def duplicate_links(rows: pd.DataFrame, table_columns: list[str], similarity: float) -> np.ndarray:
-    if "text" in rows:
-        return text_links(rows["text"], similarity)
+    links = [text_links(rows["text"], similarity)] if "text" in rows else []
+    if "sketch" in rows:
+        links.append(image_links(rows))
+    if links:
+        return np.concatenate(links)
     return NO_LINKS if repeats_by_chance(rows[table_columns]) else equal_links(rows["content"])
 
 
@@ -32,6 +37,12 @@ def equal_links(values: pd.Series | np.ndarray, among: np.ndarray | None = None)
     codes = pd.factorize(values if among is None else values[among])[0]
     first = positions[np.unique(codes, return_index=True)[1]][codes]
     return np.column_stack([first, positions])[first != positions]
+
+
+def image_links(rows: pd.DataFrame) -> np.ndarray:
+    exact = equal_links(rows["image"])
+    distinct = np.setdiff1d(np.arange(len(rows)), exact[:, 1])
+    return np.concatenate([exact, distinct[similar_sketches(rows["sketch"].iloc[distinct].tolist())]])
 
 
 def repeats_by_chance(table: pd.DataFrame) -> bool:

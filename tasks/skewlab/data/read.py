@@ -91,7 +91,7 @@ def _read_bytes(path: Path) -> bytes:
 def _decode(raw: bytes) -> str:
     # People's text is messy, so a high share of odd characters must not rule an encoding out.
     match = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0") > len(raw) / 50:
         raise SkewlabError("It is not text in a known encoding. Save it as CSV in UTF-8.")
     return str(match)
 
@@ -222,4 +222,6 @@ def _read_json_lines(text: str) -> pd.DataFrame:
                 records[line] = {key: _cell(value) for key, value in json.loads(source).items()}
             except (ValueError, AttributeError, RecursionError):
                 raise SkewlabError(f"Line {line} is not a JSON object. Write one object a line.") from None
+    if not records:
+        raise SkewlabError("It is empty. Write one JSON object a line.")
     return as_strings(pd.DataFrame(list(records.values()))).set_axis(list(records))

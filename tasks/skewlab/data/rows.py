@@ -1,5 +1,6 @@
 """A table of text becomes a study's rows: typed, labelled, and with ids that do not depend on file order."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from skewlab.data.read import column_name, require_columns
 from skewlab.data.values import Kind, as_category, convert, date_kind, infer_kinds, tidy
 
 MAX_CLASSES = 200
-RESERVED = {*ROLES, "id", "line", "content"}
+RESERVED = {*ROLES, "id", "line", "content", "sketch"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Profile:
     inputs: dict[str, Column]
     rows_read: int
     unlabelled: int = 0
+    broken_images: int = 0
     set_aside: dict[str, int] = field(default_factory=dict)
     spellings: dict[str, list[str]] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)
@@ -54,6 +56,9 @@ class Profile:
     def describe(self, rows: int) -> list[str]:
         lines = [f"{rows:,} rows in {len(self.classes)} classes."]
         lines += [f"Set aside {self.unlabelled:,} rows without a label."] * bool(self.unlabelled)
+        lines += [f"Set aside {self.broken_images:,} rows whose image is missing or broken."] * bool(
+            self.broken_images
+        )
         lines += [f"Set aside class {name!r} ({count:,} rows)." for name, count in self.set_aside.items()]
         lines += [
             f"Read {', '.join(names)} as one class, {name!r}." for name, names in self.spellings.items()
@@ -63,8 +68,13 @@ class Profile:
         ]
 
 
-def prepare_rows(table: pd.DataFrame, data: Data) -> tuple[pd.DataFrame, Profile]:
-    """Rows sorted by id. Role columns take their role's name: `label`, `text`, `group` and so on."""
+def prepare_rows(
+    table: pd.DataFrame, data: Data, images: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, Profile]:
+    """Rows sorted by id. Role columns take their role's name: `label`, `text`, `group` and so on.
+
+    `images` is the image column after `import_images`.
+    """
     require_columns(table.columns, [*data.roles.values(), *data.drop, *data.keep, *data.categorical])
     table = table.rename(columns=column_name)
     roles = {role: column_name(name) for role, name in data.roles.items()}
@@ -76,6 +86,9 @@ def prepare_rows(table: pd.DataFrame, data: Data) -> tuple[pd.DataFrame, Profile
     profile = Profile([], {}, len(table), int((labels == "").sum()), spellings=spellings)
     profile.set_aside = labels[aside].value_counts().sort_index().to_dict()
     used = (labels != "") & ~aside
+    if images is not None:
+        profile.broken_images = int((used & (images["image"] == "")).sum())
+        used &= images["image"] != ""
     table, labels = table[used], labels[used]
     profile.classes = sorted(labels.unique(), key=str.casefold)
     if len(profile.classes) > MAX_CLASSES:
@@ -85,6 +98,8 @@ def prepare_rows(table: pd.DataFrame, data: Data) -> tuple[pd.DataFrame, Profile
         )
 
     columns = {"label": labels, **_role_columns(table, roles, data)}
+    if images is not None:
+        columns |= dict(images[used].items())
     profile.inputs = {role: Column(roles[role], Kind(role)) for role in ("text", "image") if role in roles}  # type: ignore[arg-type]
     columns |= _feature_columns(table.drop(columns=list(roles.values())), labels, data, profile)
     if not profile.inputs and len(profile.classes) > 1:
@@ -121,6 +136,21 @@ def class_codes(rows: pd.DataFrame, profile: Profile) -> np.ndarray:
     return np.asarray(pd.Index(profile.classes).get_indexer(rows["label"]), np.int64)
 
 
+def soft_labels(rows: pd.DataFrame, classes: list[str]) -> np.ndarray:
+    """Each row's shares of the classes. A row without scores for any of them is all its own label."""
+    shares = np.zeros((len(rows), len(classes)))
+    for place, (written, label) in enumerate(zip(rows["scores"], rows["label"], strict=True)):
+        try:
+            scores = json.loads(written or "{}")
+            shares[place] = [max(float(scores.get(name, 0)), 0) for name in classes]
+        except (ValueError, TypeError, AttributeError):
+            raise SkewlabError(
+                f'The scores {written[:60]!r} are not JSON such as {{"joy": 3, "fear": 1}}.'
+            ) from None
+        shares[place, classes.index(label)] += not shares[place].any()
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
 def find_class(name: str, classes: list[str]) -> str:
     """The class that `name` means, however it was typed."""
     *keys, key = as_category(pd.Series([*classes, name], dtype="str"))
@@ -130,7 +160,7 @@ def find_class(name: str, classes: list[str]) -> str:
 
 
 def _role_columns(table: pd.DataFrame, roles: dict[str, str], data: Data) -> dict[str, pd.Series]:
-    columns = {role: tidy(table[roles[role]]) for role in ("text", "image") if role in roles}
+    columns = {role: tidy(table[roles[role]]) for role in ("text", "scores") if role in roles}
     columns |= {role: as_category(table[roles[role]]) for role in ("group", "split") if role in roles}
     if "time" in roles:
         times = table[roles["time"]]

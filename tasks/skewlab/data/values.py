@@ -34,13 +34,15 @@ class Kind:
 
 def tidy(column: pd.Series) -> pd.Series:
     """Text in one Unicode form, with one kind of line break and no space at its ends."""
-    return column.str.normalize("NFC").str.replace(r"\r\n?", "\n", regex=True).str.strip()
+    plain = column.str.normalize("NFC").str.replace("\u00a0", " ").str.replace("\0", "")
+    return plain.str.replace(r"\r\n?", "\n", regex=True).str.strip()
 
 
 def as_category(column: pd.Series) -> pd.Series:
-    """One spelling for values that differ only in case or spacing, or as `1` and `1.0` do."""
+    """One spelling for values that differ only in case, width, spacing or a full stop, or as `1` and `1.0` do."""
     codes, values = pd.factorize(column)
-    spelt = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(value.casefold().split())) for value in tidy(values)]
+    plain = (" ".join(value.casefold().split()) for value in tidy(values).str.normalize("NFKC"))
+    spelt = [re.sub(r"^(-?\d+)[.,]0+$|^(.*\w)\.$", r"\1\2", value) for value in plain]
     return pd.Series(pd.array(spelt, "str")[codes], column.index, name=column.name)
 
 
@@ -80,6 +82,8 @@ def convert(column: pd.Series, kind: Kind) -> pd.Series:
         return _numbers(column, kind.decimal)
     if kind.name == "date":
         return _seconds(column, kind.day_first)
+    if kind.name == "image":
+        return column.str.strip()
     return as_category(column) if kind.name == "category" else tidy(column)
 
 
@@ -103,7 +107,9 @@ def _plain(column: pd.Series) -> np.ndarray | None:
 
 def _bare(column: pd.Series) -> pd.Series:
     """Present values without currency signs or grouping spaces, and with a plain minus."""
-    bare = _present(column).str.replace("[$€£¥₩'’ \u00a0\u202f]", "", regex=True).str.replace("−", "-")
+    bare = (
+        _present(column).str.normalize("NFKC").str.replace("[$€£¥₩'’ ]", "", regex=True).str.replace("−", "-")
+    )
     return bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace(r"^(.*\d)-$", r"-\1", regex=True)
 
 

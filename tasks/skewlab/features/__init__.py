@@ -11,6 +11,14 @@ EXTRACTORS = {
     "word_tfidf": "tfidf:WordTfidf",
     "char_tfidf": "tfidf:CharTfidf",
     "sentence": "sentence:SentenceEncoder",
+    "resnet18": "image:ResNet18",
+    "resnet50": "image:ResNet50",
+    "vgg16": "image:Vgg16",
+    "vit": "image:Vit",
+    "dinov2": "image:DinoV2",
+    "siglip": "image:SigLip",
+    "thumbnail": "image:Thumbnail",
+    "image_files": "image:ImageFiles",
 }
 
 

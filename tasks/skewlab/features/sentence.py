@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from skewlab.base.processes import progress
+from skewlab.base.networks import tensorflow
+from skewlab.base.processes import cores, progress
 from skewlab.data.rows import Profile
 from skewlab.features.base import role_column
 from skewlab.features.pretrained import BFLOAT16, Pretrained
@@ -21,6 +22,7 @@ PAD_TO = 4
 
 class SentenceEncoder(Pretrained):
     files: ClassVar[tuple[str, ...]] = (*Pretrained.files, "tokenizer.json")
+    code: ClassVar[tuple[str, ...]] = ("features/sentence.py",)
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     max_tokens: int = Field(128, ge=4, le=512)
 
@@ -55,8 +57,10 @@ def _loaded(encoder: SentenceEncoder) -> tuple[Any, Callable[..., Any]]:
 
     tokenizer = Tokenizer.from_file(str(encoder.folder() / "tokenizer.json"))
     tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=encoder.max_tokens)
-    backbone = encoder.backbone(dtype="mixed_bfloat16" if BFLOAT16 else "float32")
-    import tensorflow as tf
+    tf = tensorflow(cores())
+    from keras_hub.models import Backbone
+
+    backbone = Backbone.from_preset(str(encoder.folder()), dtype="mixed_bfloat16" if BFLOAT16 else "float32")
 
     def pool(tokens: Any, mask: Any) -> Any:
         inputs = {"token_ids": tokens, "padding_mask": mask, "segment_ids": tf.zeros_like(tokens)}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
+from skewlab.base.errors import NotApplicable
 from skewlab.strategies.base import Predictor, TrainingSet
 
 
@@ -17,3 +18,10 @@ class Model:
     def fit(self, data: TrainingSet) -> Predictor:
         """Raises `NotApplicable` if it cannot honour the weights or the loss that `data` asks for."""
         raise NotImplementedError
+
+
+def require_numbers(data: TrainingSet) -> None:
+    if data.X.dtype.kind != "f":
+        raise NotApplicable(
+            "it needs numeric features; `tokens` and `image_files` are for networks that read them"
+        )

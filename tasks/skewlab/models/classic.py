@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.base.registry import configured, import_class
-from skewlab.models.base import Model
+from skewlab.models.base import Model, require_numbers
 from skewlab.strategies.base import Predictor, TrainingSet
 
 
@@ -64,6 +64,7 @@ class Estimator(Model):
         return configured(kind, self.options, random_state=data.seed, **self.defaults(data))
 
     def fit(self, data: TrainingSet) -> Predictor:
+        require_numbers(data)
         if data.focus:
             raise NotApplicable("the focal loss needs a Keras model, such as `mlp`")
         if self.weights_are_repeats and data.origin is not None:

@@ -1,17 +1,21 @@
 """What the report and the DVC plots show of a recommended cell."""
 
+import base64
+import io
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from skewlab.data.images import open_image
 from skewlab.data.rows import Profile
 from skewlab.evaluation import curves, metrics
 from skewlab.evaluation.metrics import Goal
 from skewlab.evaluation.table import Entry
 
 MISTAKES = 14
+GALLERY = 5
 COLUMNS_QUOTED = 6
 
 
@@ -24,6 +28,7 @@ class Details:
     precision_recall: dict[str, list[tuple[float, float]]]
     reliability: list[list[float]]
     mistakes: list[dict[str, Any]]
+    gallery: dict[str, dict[str, list[dict[str, Any]]]]  # per class, the surest right and wrong images
 
 
 def details_of(
@@ -50,6 +55,7 @@ def details_of(
             "prediction": classes[probabilities[place].argmax()],
             "probability": float(probabilities[place].max()),
             "quote": _quote(row, profile),
+            "picture": _picture(row["image"]) if "image" in row else None,
         }
 
     per_class = max(1, MISTAKES // len(classes))
@@ -66,7 +72,26 @@ def details_of(
             for label in range(len(classes))
             for place in curves.most_confident(truth, probabilities, label, False, per_class)
         ],
+        {
+            name: {
+                kind: [
+                    *map(
+                        example, curves.most_confident(truth, probabilities, label, kind == "right", GALLERY)
+                    )
+                ]
+                for kind in ("right", "wrong")
+            }
+            for label, name in enumerate(classes)
+            if "image" in rows
+        },
     )
+
+
+def _picture(path: str) -> str:
+    image, encoded = open_image(path), io.BytesIO()
+    image.thumbnail((160, 160))
+    image.save(encoded, "JPEG", quality=80)
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
 def _quote(row: pd.Series, profile: Profile) -> str:

@@ -23,7 +23,6 @@ def run(root: Path, params: Params, name: str) -> None:
             joblib.dump(pipeline, folder / f"{track}.joblib")
             columns = [column.source for column in pipeline.columns.values()]
             tracks[track] = {"experiment": short_name(key, name), "strategy": strategy, "columns": columns}
-        write_json(
-            folder / "model.json",
-            {"format": MODEL_FORMAT, "classes": results.labels.classes, "tracks": tracks},
-        )
+        image = results.profile.inputs.get("image")
+        saved = {"format": MODEL_FORMAT, "classes": results.labels.classes, "image": image and image.source}
+        write_json(folder / "model.json", saved | {"tracks": tracks})

@@ -72,7 +72,9 @@ def run(root: Path, params: Params, name: str) -> None:
         "rows": len(y),
         "classes": dict(zip(classes, counts.tolist(), strict=True)),
     }
-    write_json(folder / "summary.json", summary | {"origin": results.profile.origin})
+    write_json(
+        folder / "summary.json", summary | {"origin": results.profile.origin, "parameters": parameters}
+    )
     _write_plots(folder / "plots", table, details[:1])
     _write_predictions(folder, entries, (best or entries)[0], rows, results)
     page = render(

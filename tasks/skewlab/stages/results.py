@@ -6,7 +6,7 @@ import numpy as np
 
 from skewlab.base.files import read_json
 from skewlab.base.status import OK, Trouble
-from skewlab.data.rows import class_codes
+from skewlab.data.rows import class_codes, soft_labels
 from skewlab.evaluation.cells import Cell, Outcome
 from skewlab.evaluation.metrics import Goal
 from skewlab.features.base import Extracted
@@ -17,9 +17,18 @@ from skewlab.training.fitting import Labels
 class Results(Store):
     @cached_property
     def labels(self) -> Labels:
-        rows = self.rows(["id", "label"])
+        rows, classes = (
+            self.rows(["id", "label", *["scores"] * bool(self.study.data.scores)]),
+            self.profile.classes,
+        )
+        soft = soft_labels(rows, classes) if "scores" in rows else None
         return Labels(
-            rows["id"].to_numpy(), class_codes(rows, self.profile), self.split.group, self.profile.classes
+            rows["id"].to_numpy(),
+            class_codes(rows, self.profile),
+            self.split.group,
+            classes,
+            soft,
+            self.cache,
         )
 
     @cached_property

@@ -37,13 +37,12 @@ class Store:
     def cache(self) -> Path:
         return self.root / ".skewlab" / "cache"
 
-    def save_rows(self, rows: pd.DataFrame, profile: Profile) -> None:
-        with replacing(self.work / "rows") as folder:
-            write_json(folder / "profile.json", profile.to_json())
-            rows.to_parquet(folder / "rows.parquet")
-
     def rows(self, columns: list[str] | None = None) -> pd.DataFrame:
-        return pd.read_parquet(self.work / "rows" / "rows.parquet", columns=columns)
+        """Image paths are relative to the workspace, in which stages run, so that outputs can move with it."""
+        rows = pd.read_parquet(self.work / "rows" / "rows.parquet", columns=columns)
+        return (
+            rows.assign(image=f"work/{self.name}/rows/images/" + rows["image"]) if "image" in rows else rows
+        )
 
     @cached_property
     def profile(self) -> Profile:

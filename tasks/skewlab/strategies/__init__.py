@@ -13,6 +13,7 @@ STRATEGIES = {
     "class_weight": "weighting:ClassWeight",
     "class_balanced": "weighting:ClassBalanced",
     "focal": "weighting:Focal",
+    "soft_labels": "weighting:SoftLabels",
     "undersample": "sampling:Undersample",
     "oversample": "sampling:Oversample",
     "smote": "sampling:Smote",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -27,6 +28,8 @@ class TrainingSet:
     focus: float = 0.0  # the focal loss's gamma
     origin: np.ndarray | None = None  # equal for rows that a sampler repeated
     watch: "TrainingSet | None" = None  # training rows held back before any strategy, to stop early on
+    soft: np.ndarray | None = None  # each row's shares of the classes
+    cache: Path | None = None  # for checkpoints
     # Results that cells with the same first steps share. `changed` starts it afresh.
     shared: dict[str, Any] = field(default_factory=dict)
 
@@ -35,12 +38,14 @@ class TrainingSet:
         return np.bincount(self.y, minlength=len(self.classes))
 
     def changed(self, **changes: Any) -> "TrainingSet":
-        return replace(self, shared={}, **changes)
+        outdated = {"soft": None} if "y" in changes else {}
+        return replace(self, shared={}, **outdated | changes)
 
     def take(self, rows: np.ndarray) -> "TrainingSet":
         weights = None if self.weights is None else self.weights[rows]
         origin = rows if self.origin is None else self.origin[rows]
-        return self.changed(X=self.X[rows], y=self.y[rows], weights=weights, origin=origin)
+        soft = None if self.soft is None else self.soft[rows]
+        return self.changed(X=self.X[rows], y=self.y[rows], weights=weights, origin=origin, soft=soft)
 
 
 Fit = Callable[[TrainingSet], Predictor]

@@ -19,12 +19,16 @@ from skewlab.strategies.neighbours import Neighbours
 class Sampling(Strategy):
     """A new sampler writes `sampler`. The checks, the counts and the sharing between cells are here."""
 
+    by_distance: ClassVar[bool] = True  # if not, it only picks rows, and need not see them
+
     def sampler(self, data: TrainingSet, notes: list[str]) -> BaseSampler:
         raise NotImplementedError
 
     def resample(self, data: TrainingSet, notes: list[str]) -> TrainingSet:
+        if self.by_distance and data.X.dtype.kind != "f":
+            raise NotApplicable("its features are token ids or image files, which have no distances")
         sampler = self.sampler(data, notes)
-        X, y = sampler.fit_resample(data.X, data.y)
+        X, y = sampler.fit_resample(data.X if self.by_distance else np.arange(len(data.y))[:, None], data.y)
         if hasattr(sampler, "sample_indices_") and not getattr(sampler, "shrinkage", None):
             return data.take(sampler.sample_indices_)
         if data.weights is not None:
@@ -57,6 +61,8 @@ class Balancing(Sampling):
 
 
 class Undersample(Balancing):
+    by_distance: ClassVar[bool] = False
+
     def sampler(self, data: TrainingSet, notes: list[str]) -> BaseSampler:
         wanted = int(data.counts[data.counts > 0].min() / self.ratio)
         sizes = {label: wanted for label, count in enumerate(data.counts) if count > wanted}
@@ -64,6 +70,8 @@ class Undersample(Balancing):
 
 
 class Oversample(Balancing):
+    by_distance: ClassVar[bool] = False
+
     def sampler(self, data: TrainingSet, notes: list[str]) -> BaseSampler:
         return over_sampling.RandomOverSampler(sampling_strategy=self.raised(data), random_state=data.seed)
 
@@ -72,8 +80,6 @@ class Interpolating(Balancing):
     neighbours: int = Field(5, ge=1)
 
     def nearest(self, data: TrainingSet, notes: list[str]) -> Neighbours:
-        if not np.issubdtype(data.X.dtype, np.floating):
-            raise NotApplicable("its features are token ids or pixels, which cannot be interpolated")
         count = self.neighbours
         for label in self.raised(data):
             if data.counts[label] < 2:

@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import Field
 
+from skewlab.base.errors import NotApplicable
 from skewlab.strategies.base import Fit, Log, Predictor, Strategy, TrainingSet
 
 
@@ -15,7 +16,7 @@ class ClassWeight(Strategy):
         return counts**-self.power
 
     def fit(self, data: TrainingSet, rest: Fit, log: Log) -> Predictor:
-        weights = self.class_weights(np.maximum(data.counts, 1.0))[data.y]
+        weights = self.class_weights(np.maximum(np.bincount(data.y, data.weights), 1.0))[data.y]
         if data.weights is not None:
             weights = weights * data.weights
         # A mean of one leaves the strength of the model's regularisation as it was.
@@ -38,3 +39,16 @@ class Focal(Strategy):
 
     def fit(self, data: TrainingSet, rest: Fit, log: Log) -> Predictor:
         return rest(data.changed(focus=self.gamma))
+
+
+class SoftLabels(Strategy):
+    """Trains on each row's shares of the classes: a copy per class, weighted by its share."""
+
+    def fit(self, data: TrainingSet, rest: Fit, log: Log) -> Predictor:
+        if data.soft is None:
+            raise NotApplicable(
+                "it needs `data.scores`, and must come before steps that make new rows or classes"
+            )
+        rows, labels = np.nonzero(data.soft)
+        weights = data.soft[rows, labels] * (1 if data.weights is None else data.weights[rows])
+        return rest(data.take(rows).changed(y=labels, weights=weights, origin=None))

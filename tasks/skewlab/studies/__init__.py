@@ -6,12 +6,16 @@ import pandas as pd
 
 from skewlab.base.params import Data
 from skewlab.base.registry import look_up
+from skewlab.data.images import import_images
+from skewlab.data.read import column_name
 from skewlab.data.rows import Profile, prepare_rows
 from skewlab.studies.base import Loader
 
 LOADERS = {
     "file": "file:UserFile",
     "digits": "digits:Digits",
+    "goodbooks_covers": "covers.goodbooks:Goodbooks",
+    "goodreads_snapshot": "covers.snapshot:GoodreadsSnapshot",
 }
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 
@@ -21,8 +25,13 @@ def make_loader(data: Data) -> Loader:
     return loader
 
 
-def load_rows(path: Path, data: Data, cache: Path) -> tuple[pd.DataFrame, Profile]:
+def load_rows(
+    path: Path, data: Data, cache: Path, images: Path | None = None
+) -> tuple[pd.DataFrame, Profile]:
+    """`images` is the folder in which to keep the rows' images."""
     loaded = make_loader(data).load(path, data, cache)
-    rows, profile = prepare_rows(loaded.table, data)
+    data = data.model_copy(update={"set_aside": (*data.set_aside, *loaded.too_small)})
+    imported = import_images(loaded.table[column_name(data.image)], images) if data.image else None
+    rows, profile = prepare_rows(loaded.table, data, imported)
     profile.origin = loaded.origin
     return rows, profile

@@ -14,8 +14,9 @@ from skewlab.base.settings import Settings
 @dataclass
 class Loaded:
     table: pd.DataFrame  # strings, as from `read_table`
-    # For the report: `sources`, and optionally `credit`, `notes` and `synthetic`.
+    # For the report: `sources`, and optionally `credit`, `notes`, `tables` and `synthetic`.
     origin: dict[str, Any] = field(default_factory=dict)
+    too_small: list[str] = field(default_factory=list)  # classes to set aside
 
 
 class Loader(Settings):
@@ -30,3 +31,11 @@ def source(path: Path, rows: int) -> dict[str, Any]:
     """A record of exactly what was read."""
     with path.open("rb") as file:
         return {"name": path.name, "rows": rows, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+def snapshot_origin(path: Path, manifest: dict[str, Any]) -> dict[str, Any]:
+    tables = manifest["tables"].items()
+    sources = [
+        {"name": f"{manifest['source']} snapshot {path.name}, {name}", **table} for name, table in tables
+    ]
+    return {"sources": [each for each in sources if each["rows"]], "synthetic": manifest["synthetic"]}

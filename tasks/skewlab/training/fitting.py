@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Labels:
     y: np.ndarray
     group: np.ndarray
     classes: list[str]
+    soft: np.ndarray | None = None
+    cache: Path | None = None  # for checkpoints
 
 
 @dataclass
@@ -73,7 +76,16 @@ class Bench:
 
     def training_set(self, seed: int, stops_early: bool) -> TrainingSet:
         y = self.labels.y[self.rows]
-        data = TrainingSet(self.encoded(self.rows), y, self.labels.classes, seed, self.encoder.categories)
+        soft = None if self.labels.soft is None else self.labels.soft[self.rows]
+        data = TrainingSet(
+            self.encoded(self.rows),
+            y,
+            self.labels.classes,
+            seed,
+            self.encoder.categories,
+            soft=soft,
+            cache=self.labels.cache,
+        )
         if not stops_early:
             return data
         watched = stratified_parts(self.labels.group[self.rows], y, WATCH_ONE_IN, salt=seed + 1) == 0

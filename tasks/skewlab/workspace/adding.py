@@ -1,6 +1,5 @@
 """Adding a study to a workspace. Everything is checked before anything is written."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,15 +10,17 @@ from ruamel.yaml import YAML
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import remove, replacing, write_json
 from skewlab.base.params import BLOCKS, Params, Study, check_name
-from skewlab.base.settings import dump_yaml, read_yaml
+from skewlab.base.settings import dump_yaml
 from skewlab.data.rows import Profile, class_codes
 from skewlab.evaluation.metrics import Goal
 from skewlab.features import make_extractor
 from skewlab.studies import BUILT_IN, load_rows
+from skewlab.studies.file import class_folders
 from skewlab.training.matrix import Components
 from skewlab.validation.suites import starter_suite
 from skewlab.workspace import Workspace
-from skewlab.workspace.proposal import LARGE, Blocks, propose
+from skewlab.workspace.gathering import gathered, stored_path
+from skewlab.workspace.proposal import Blocks, propose, propose_split
 
 
 def add_built_in(workspace: Workspace, name: str) -> list[str]:
@@ -29,10 +30,15 @@ def add_built_in(workspace: Workspace, name: str) -> list[str]:
             f"{unknown('built-in study', name, BUILT_IN)} For your own, give --data and --label."
         )
     _refuse_twice(workspace, name)
-    blocks = read_yaml(BUILT_IN[name])
+    blocks = _yaml().load(BUILT_IN[name])
     data = Study.parse(blocks["studies"][name], name).data
+    document = _merged(workspace, blocks)
+    if not (workspace.root / data.path).exists():
+        _save(workspace, name, document, starter_suite(name))
+        site = Path(data.path).name.replace("-practice", " --practice")
+        return [f"It reads {data.path}, which `skewlab crawl {site}` makes."]
     rows, profile = load_rows(workspace.root / data.path, data, workspace.cache)
-    _save(workspace, name, _merged(workspace, blocks), starter_suite(name, rows, profile))
+    _save(workspace, name, document, starter_suite(name, rows, profile))
     return profile.describe(len(rows))
 
 
@@ -48,38 +54,38 @@ def add_data(
     """`study` is the study's block of parameters, less `data.path`."""
     check_name(name)
     _refuse_twice(workspace, name)
-    study["data"] = {"path": _stored_path(name, source)} | study["data"]
+    if source.is_dir():
+        study["data"] |= {column: column for column in class_folders(source)}
+    study["data"] = {"path": stored_path(name, source, "image" in study["data"])} | study["data"]
     checked = Study.parse(study, "")
-    rows, profile = load_rows(source, checked.data, workspace.cache)
-    if len(profile.classes) > 1:
-        Goal.of(checked.objective, profile.classes, np.bincount(class_codes(rows, profile)))
-    # With many rows of every class, one test split is sure enough, at a fifth of the cost.
-    plenty = (
-        len(rows) > LARGE and rows["label"].value_counts().min() >= 2000 and "folds" not in study["split"]
-    )
-    study["split"] = {"method": "stratified" if plenty else "kfold", "folds": checked.split.folds} | study[
-        "split"
-    ]
-    blocks = {"studies": {name: study}} | propose(name, rows, profile, features, models, strategies)
-    document = _merged(workspace, blocks)
-    _track(workspace, source, study["data"]["path"])
+    with gathered(workspace.root, source, checked.data) as path:
+        rows, profile = load_rows(path, checked.data, workspace.cache)
+        if len(profile.classes) > 1:
+            Goal.of(checked.objective, profile.classes, np.bincount(class_codes(rows, profile)))
+        study["split"] = propose_split(rows, study["split"].get("folds"))
+        blocks = {"studies": {name: study}} | propose(name, rows, profile, features, models, strategies)
+        document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
+    workspace.dvc("add", checked.data.path)
     _save(workspace, name, document, starter_suite(name, rows, profile))
     return profile.describe(len(rows)) + _unread(profile, blocks)
 
 
 def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str, Any]) -> list[str]:
     """Replace a study's data. Its suite stays, and so does the old data, in DVC's cache."""
-    data = Params.read(workspace.root).study(name).data
-    if not data.path.startswith(f"data/{name}/"):
+    old = Params.read(workspace.root).study(name).data
+    if not old.path.startswith(f"data/{name}/"):
         raise SkewlabError(f"{name} was not added with --data, so there is no file to update.")
-    document, path = _yaml().load(workspace.root / "params.yaml"), _stored_path(name, source)
+    document = _yaml().load(workspace.root / "params.yaml")
+    path = stored_path(name, source, bool(old.image or "image" in changes))
     document["studies"][name]["data"].update(changes | {"path": path})
-    rows, profile = load_rows(source, Params.parse(document, "").studies[name].data, workspace.cache)
-    _track(workspace, source, path)
+    data = Params.parse(document, "").studies[name].data
+    with gathered(workspace.root, source, data) as checked:
+        rows, profile = load_rows(checked, data, workspace.cache)
+    workspace.dvc("add", path)
     _write_params(workspace, document)
-    if path != data.path:
-        workspace.dvc("remove", f"{data.path}.dvc")
-        remove(workspace.root / data.path)
+    if path != old.path:
+        workspace.dvc("remove", f"{old.path}.dvc")
+        remove(workspace.root / old.path)
     return profile.describe(len(rows))
 
 
@@ -88,20 +94,6 @@ def _refuse_twice(workspace: Workspace, name: str) -> None:
         raise SkewlabError(
             f"Study {name!r} exists. Edit it in params.yaml, or give new data with --data and --update."
         )
-
-
-def _stored_path(name: str, source: Path) -> str:
-    """A plain name, since DVC would read `${` or `*` in the user's. The endings tell the format."""
-    endings = [
-        ending.lower() for ending in source.suffixes[-2:] if ending[1:].isalnum() and ending[1].isalpha()
-    ]
-    return f"data/{name}/source{''.join(endings)}"
-
-
-def _track(workspace: Workspace, source: Path, path: str) -> None:
-    with replacing(workspace.root / path) as temporary:
-        shutil.copyfile(source, temporary)
-    workspace.dvc("add", path)
 
 
 def _unread(profile: Profile, blocks: Blocks) -> list[str]:
@@ -120,9 +112,8 @@ def _yaml() -> YAML:
 
 def _merged(workspace: Workspace, blocks: Blocks) -> Any:
     document = _yaml().load(workspace.root / "params.yaml")
-    added = _yaml().load(dump_yaml(blocks))
     for block in BLOCKS:
-        for key, entry in added.get(block, {}).items():
+        for key, entry in blocks.get(block, {}).items():
             if key in document[block]:
                 raise SkewlabError(f"params.yaml already has {key!r} under {block}. Choose another name.")
             document[block].fa.set_block_style()

@@ -71,11 +71,26 @@ def propose(
     }
 
 
+def propose_split(rows: pd.DataFrame, folds: int | None) -> dict[str, Any]:
+    # With many rows of every class, one test split is sure enough, at a fifth of the cost.
+    plenty = not folds and len(rows) > LARGE and rows["label"].value_counts().min() >= 2000
+    method = (
+        "column" if "split" in rows else "time" if "time" in rows else "stratified" if plenty else "kfold"
+    )
+    return {"method": method, "folds": folds or 5}
+
+
 Pair = tuple[str, str]  # an extractor and a model
 
 
 def _usual(profile: Profile, large: bool) -> tuple[dict[Pair, dict[str, Any]], list[tuple[Pair, Pair]]]:
     every = [strategy for strategy in EVERY if not (large and strategy == "smote")]
+    if "image" in profile.inputs:
+        picture, words = ("siglip", "logistic"), ("word_tfidf", "logistic")
+        seen: dict[Pair, dict[str, Any]] = {picture: {"strategies": every, "grid": {"C": [1, 10]}}}
+        if "text" in profile.inputs:
+            return seen | {words: {"strategies": FEW}}, [(picture, words)]
+        return seen, []
     if "text" in profile.inputs:
         words, characters, meaning = (
             ("word_tfidf", "logistic"),

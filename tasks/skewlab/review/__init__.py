@@ -1,0 +1,1 @@
+"""Judging results: against an earlier revision, and splits that were made elsewhere."""

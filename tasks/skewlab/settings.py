@@ -1,1 +1,0 @@
-from skewlab.base.settings import Settings, read_yaml  # noqa: F401

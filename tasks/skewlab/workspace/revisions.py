@@ -1,0 +1,69 @@
+"""A study's results as they were at a git revision or DVC experiment."""
+
+import io
+import json
+from contextlib import suppress
+
+import pandas as pd
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+from dvc.scm import resolve_rev
+from ruamel.yaml import YAML
+
+from skewlab.base.errors import SkewlabError
+from skewlab.review.comparing import Version
+from skewlab.workspace import CODE, Workspace
+
+WORKSPACE = "workspace"
+
+
+class Revision:
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        self.root, self.name, self.repo = workspace.root, name, None
+        if name != WORKSPACE:
+            try:
+                with Repo(str(self.root)) as current:
+                    self.repo = Repo(str(self.root), rev=resolve_rev(current.scm, name))
+            except DvcException:
+                raise SkewlabError(f"{name!r} is not a revision. See `git log` and `dvc exp list`.") from None
+        self.lock = YAML(typ="safe").load(self._read("dvc.lock") or b"stages: {}")["stages"]
+        self.studies = list(YAML(typ="safe").load(self._read("params.yaml") or b"studies: {}")["studies"])
+
+    def _read(self, path: str) -> bytes | None:
+        """DVC's file system serves files from git, from its cache, and from its remote."""
+        with suppress(FileNotFoundError, DvcException):
+            return (
+                bytes(self.repo.dvcfs.read_bytes(f"/{path}"))
+                if self.repo
+                else (self.root / path).read_bytes()
+            )
+        return None
+
+    def version(self, study: str) -> Version | None:
+        summary, table = (self._read(f"reports/{study}/{name}") for name in ("summary.json", "table.csv"))
+        if study not in self.studies or summary is None or table is None:
+            return None
+        predictions = self._read(f"reports/{study}/predictions.parquet")
+        if predictions is None:
+            fix = "dvc fetch --all-commits" if self.repo else "dvc pull"
+            raise SkewlabError(
+                f"The predictions of {study} at {self.name} are not in DVC's cache. Commit dvc.lock with each table, and run `{fix}`."
+            )
+        saved = json.loads(summary)
+        keys = {key for block in saved["parameters"].values() for key in block}
+        code = {
+            dep["path"].removeprefix(f"{CODE}/"): dep["md5"]
+            for stage, entry in self.lock.items()
+            if stage.partition("@")[2] in keys
+            for dep in entry.get("deps", [])
+            if dep["path"].startswith((CODE, "expectations/"))
+        }
+        return Version(
+            saved,
+            pd.read_csv(io.BytesIO(table), dtype="str", na_filter=False),
+            code,
+            pd.read_parquet(
+                io.BytesIO(predictions),
+                read_dictionary=["test_set", "experiment", "strategy", "label", "prediction"],
+            ),
+        )
