@@ -41,7 +41,7 @@ class Audit:
     def _partners(self, keys: pd.Series) -> pd.Series:
         """For each test row whose key is also in train, the first such training row."""
         train = keys[~self.is_test].drop_duplicates()
-        shared = keys[self.is_test & (keys != "")].map(pd.Series(train.index, train.to_numpy()))
+        shared = keys[self.is_test].map(pd.Series(train.index, train.to_numpy()))
         return shared.dropna().astype(int)
 
     def _found(self, check: str, partners: pd.Series, what: str, column: str = "text") -> Finding:
@@ -93,7 +93,10 @@ class Audit:
         if "group" not in self.rows:
             return Finding("shared groups", "n/a", "give --group")
         return self._found(
-            "shared groups", self._partners(self.rows["group"]), "has its group in train", "group"
+            "shared groups",
+            self._partners(self.rows["group"]).loc[lambda shared: self.rows["group"][shared.index] != ""],
+            "has its group in train",
+            "group",
         )
 
     def giveaways(self) -> Finding:
