@@ -3,6 +3,28 @@
 # DVC does not follow imports, so each stage lists the code that it imports; a test holds the lists true.
 # `exec` makes the stage DVC's own child, so that it can notice when DVC has died.
 stages:
+  label:
+    foreach: ${labels}
+    do:
+      desc: Split unlabelled text by group, grow a word list on the training side, and label with it.
+      cmd: exec skewlab stage label@${key}
+      params:
+        - labels.${key}
+        - studies.${item.study}.seed
+      deps:
+        - ${item.data.path}
+        - tasks/skewlab/pins/results.txt
+        - tasks/skewlab/base
+        - tasks/skewlab/data
+        - tasks/skewlab/crawl
+        - tasks/skewlab/studies
+        - tasks/skewlab/labelling
+        - tasks/skewlab/stages/store.py
+        - tasks/skewlab/stages/label.py
+      outs:
+        - work/${item.study}/labelled
+        - reports/${item.study}/lexicon.csv: {cache: false}
+
   prepare:
     foreach: ${studies}
     do:

@@ -12,7 +12,7 @@ from skewlab.base.settings import Settings, read_yaml
 # Names end up in paths, shell commands, DVC's dotted keys and Airflow's task ids.
 NAME = r"[A-Za-z_][A-Za-z0-9_-]*"
 ROLES = ("label", "text", "image", "group", "split", "time", "scores")
-BLOCKS = ("studies", "features", "experiments", "stacks")
+BLOCKS = ("labels", "studies", "features", "experiments", "stacks")
 OF_POSITIVE_CLASS = ("f1", "precision", "recall")
 METRICS = (
     *("macro_f1", "balanced_accuracy", "accuracy", "weighted_f1", "mcc", "g_mean", "roc_auc", "pr_auc"),
@@ -49,11 +49,20 @@ class Data(Settings):
         return {role: column for role in ROLES if (column := getattr(self, role))}
 
 
+class TestSet(Settings):
+    about: str = ""
+    optimistic: bool = False  # it lets something through on purpose, and its scores are too high
+
+
 class Splitting(Settings):
     method: Literal["kfold", "stratified", "time", "column"] = "kfold"
     folds: int = Field(5, ge=3, le=20)  # one tests, one validates, one trains
     validation: Literal["auto", "one", "all"] = "auto"
     similarity: float = Field(0.75, ge=0.5, le=1)
+    # Further values of the split column, each scored beside `test`.
+    test_sets: dict[Annotated[str, StringConstraints(pattern="^[a-z_]+$")], TestSet] = Field(
+        default_factory=dict
+    )
 
 
 class Objective(Settings):
@@ -89,6 +98,30 @@ class Study(Settings):
         return self
 
 
+class Unlabelled(Data):
+    label: str = ""  # for rows that people labelled, if there are any
+    text: str
+
+
+class Labelling(Settings):
+    """A word list, and the text that it labels for a study."""
+
+    study: str
+    data: Unlabelled
+    tokenizer: Literal["words", "kiwi"] = "words"
+    seeds: dict[str, list[str]] = Field(min_length=2)
+    add: dict[str, list[str]] = Field(default_factory=dict)
+    remove: list[str] = Field(default_factory=list)
+    neutral: str | None = None  # a class for text without a listed word, which is otherwise left out
+    size: int = Field(300, ge=2)  # of the Word2Vec vectors
+    neighbours: int = Field(10, ge=0)  # per class
+    min_similarity: float = Field(0.7, gt=0, le=1)
+    hide: float = Field(0.5, ge=0, le=1)  # the share of training rows whose listed words are hidden
+    max_texts: int | None = Field(None, ge=1)
+    max_class_rows: int = Field(50_000, ge=1)
+    max_test_rows: int = Field(10_000, ge=1)
+
+
 class Features(Settings):
     study: str
     extractor: str
@@ -106,6 +139,8 @@ class Matrix(Settings):
     strategy_options: dict[str, dict[str, Any]] = Field(default_factory=dict)
     seeds: tuple[Seed, ...] = Field((0,), min_length=1)
     track: Annotated[str, StringConstraints(pattern=f"^{NAME}$")] = "main"
+    # Where the split has its own validation rows, a model may train on them, and is cross-validated within them.
+    trains_on: Literal["train", "validation", "both"] = "train"
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -131,6 +166,7 @@ class Stack(Matrix):
 
 
 class Params(Settings):
+    labels: dict[str, Labelling] = Field(default_factory=dict)
     studies: dict[str, Study]
     features: dict[str, Features]
     experiments: dict[str, Experiment]
@@ -157,17 +193,20 @@ class Params(Settings):
         """One study's entries in each map, as they were written."""
         written = self.model_dump(mode="json", exclude_unset=True)
         return {
-            block: {key: entry for key, entry in written[block].items() if entry.get("study", key) == name}
+            block: {
+                key: entry for key, entry in written.get(block, {}).items() if entry.get("study", key) == name
+            }
             for block in BLOCKS
         }
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
-        entries: dict[str, Features | Matrix] = {
+        entries: dict[str, Labelling | Features | Matrix] = {
+            **{f"labels/{key}": value for key, value in self.labels.items()},
             **{f"features/{key}": value for key, value in self.features.items()},
             **{f"experiments/{key}": value for key, value in self.matrices.items()},
         }
-        for key in [*self.studies, *self.features, *self.matrices]:
+        for key in [*self.labels, *self.studies, *self.features, *self.matrices]:
             check_name(key)
         for key in self.experiments.keys() & self.stacks.keys():
             raise ValueError(f"{key!r} names both an experiment and a stack: rename one.")

@@ -31,6 +31,9 @@ def add(
     label: Annotated[str | None, option("The column to predict.")] = None,
     text: Annotated[str | None, option("A column of free text.")] = None,
     image: Annotated[str | None, option("A column of image paths, relative to the table.")] = None,
+    seeds: Annotated[
+        Path | None, option("Label the text by a word list: a table of label and word.", "PATH")
+    ] = None,
     group: Annotated[str | None, option("Rows with one value here stay on one side of the split.")] = None,
     split: Annotated[
         str | None, option("Your own split: train, validation and test, or fold numbers.")
@@ -88,14 +91,16 @@ def add(
         for listed in (features, models, strategies)
     ]
     if data is None:
-        if roles or reading or objective or any(wishes) or folds or update:
+        if roles or reading or objective or any(wishes) or folds or seeds or update:
             raise SkewlabError("Those options describe your own data. Give it with --data PATH.")
         lines = adding.add_built_in(workspace, name)
     elif update:
-        if objective or any(wishes) or folds:
+        if objective or any(wishes) or folds or seeds:
             raise SkewlabError("--update only replaces the data. Change the rest in params.yaml.")
         lines = adding.update_data(workspace, name, data, roles | reading)
-    elif label is None and not data.is_dir():
+    elif seeds and (not text or image or time):
+        raise SkewlabError("--seeds labels text. Give --text COL, and no --image or --time.")
+    elif label is None and not seeds and not data.is_dir():
         raise SkewlabError("Name the column to predict with --label COL.")
     elif split and time:
         raise SkewlabError("--split and --time are two ways to split. Give one.")
@@ -108,7 +113,10 @@ def add(
             "split": splitting,
             "objective": {"metric": implied} | objective,
         }
-        lines = adding.add_data(workspace, name, data, study, *wishes)
+        if seeds:
+            lines = adding.add_unlabelled(workspace, name, data, study, seeds, *wishes)
+        else:
+            lines = adding.add_data(workspace, name, data, study, *wishes)
     print(*lines, f"Review params.yaml and expectations/{name}.json, then `skewlab run {name}`.", sep="\n")
 
 

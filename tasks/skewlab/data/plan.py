@@ -38,6 +38,11 @@ class Split:
     def rows(self, *parts: int) -> np.ndarray:
         return np.flatnonzero(np.isin(self.part, parts))
 
+    @property
+    def extra_parts(self) -> list[int]:
+        """Those of the test sets beside the main one. They may repeat each other's rows, and are never fitted on."""
+        return [round_.test.held for round_ in self.rounds if round_.test_set != "test"]
+
     def validation_rows(self, round_: Round) -> np.ndarray:
         return self.rows(*(check.held for check in round_.checks))
 

@@ -191,7 +191,8 @@ def _read_workbook(raw: bytes, wanted: Sequence[str]) -> pd.DataFrame:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         grids = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
         }
     except CalamineError as error:
         raise ValueError(error) from None

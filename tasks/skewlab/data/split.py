@@ -1,11 +1,14 @@
 """Assigning rows to parts, so that copies and groupmates never sit on both sides."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Splitting
-from skewlab.data.duplicates import components, duplicate_links, equal_links
+from skewlab.data.duplicates import components, duplicate_links
+from skewlab.data.grouping import Grouping, group_rows
 from skewlab.data.plan import (
     COLLAPSED,
     OVERLAP,
@@ -13,7 +16,6 @@ from skewlab.data.plan import (
     Round,
     Split,
     leave_one_out,
-    seeded_hash,
     stratified_parts,
 )
 from skewlab.data.rows import Profile, class_codes
@@ -32,47 +34,39 @@ ALWAYS_ONE_FROM = 30_000
 def make_split(rows: pd.DataFrame, profile: Profile, settings: Splitting, seed: int) -> Split:
     y = class_codes(rows, profile)
     copies = duplicate_links(rows, profile.table_columns, settings.similarity)
-    facts = {"method": settings.method, "duplicate_rows": len(np.unique(copies))}
-    given = settings.method in ("column", "time")
-    collapsed = np.zeros(len(rows), bool) if given else _collapse(copies, y, settings.folds)
-    group = _groups(rows, copies, collapsed, seed)
-
     rare = np.bincount(y).min() / settings.folds < ENOUGH_TO_CHOOSE and len(rows) < ALWAYS_ONE_FROM
     thorough = settings.validation == "all" or (settings.validation == "auto" and rare)
-    if not given:
-        part, rounds = _cross_validation(group, y, ~collapsed, settings, thorough)
-    elif settings.method == "column" and len(rows) and rows["split"].str.fullmatch(r"\d+").all():
+    facts: dict[str, Any] = {"method": settings.method, "duplicate_rows": len(np.unique(copies))}
+
+    if settings.method in ("kfold", "stratified"):
+        grouping = group_rows(rows, copies, y, None, settings.folds, seed)
+        part, rounds = _cross_validation(grouping.key, y, ~grouping.left_out, settings, thorough)
+    elif settings.method == "column" and rows["split"].str.fullmatch(r"\d+").all():
         part, rounds = _own_folds(rows["split"], thorough)
+        # Every row is a test row once, so none is left out. The suite checks that folds keep groups whole.
+        grouping = group_rows(rows, copies, y, np.full(len(y), TEST), settings.folds, seed)
     else:
-        side = _named_sides(rows) if settings.method == "column" else _sides_by_time(rows, settings.folds)
-        part, rounds = _holdout(side, group, y, settings, thorough)
-        facts["test_rows_with_overlap"] = int((np.isin(group, group[side != TEST]) & (side == TEST)).sum())
+        side = (
+            _named_sides(rows, settings)
+            if settings.method == "column"
+            else _sides_by_time(rows, settings.folds)
+        )
+        grouping = group_rows(rows, copies, y, side, settings.folds, seed)
+        part, rounds = _holdout(side, grouping, y, settings, thorough)
+        for number, name in enumerate(settings.test_sets, rounds[0].test.held + 1):
+            part[rows["split"] == name] = number
+            if (part == number).any():
+                rounds.append(Round(Fold(rounds[0].test.train, number), rounds[0].checks, name))
+        earlier, crowd = side != TEST, components(len(y), copies)
+        overlapping = np.isin(grouping.key, grouping.key[earlier]) | np.isin(crowd, crowd[earlier])
+        facts["test_rows_with_overlap"] = int((overlapping & ~earlier).sum())
 
     facts |= {
-        "groups": len(np.unique(group[part >= 0])),
-        "collapsed_rows": int(collapsed.sum()),
+        "groups": len(np.unique(grouping.key[part >= 0])),
+        "collapsed_rows": int((part == COLLAPSED).sum()),
         "overlap_rows": int((part == OVERLAP).sum()),
     }
-    return Split(part, group, rounds, facts)
-
-
-def _collapse(links: np.ndarray, y: np.ndarray, folds: int) -> np.ndarray:
-    """In a crowd of duplicates that would fill half a fold, all but one row of each class."""
-    crowd = components(len(y), links)
-    size = np.bincount(crowd)[crowd]
-    oversize = size > max(len(y) / (2 * folds), 10)
-    return np.asarray(oversize & pd.DataFrame({"crowd": crowd, "y": y}).duplicated())
-
-
-def _groups(rows: pd.DataFrame, copies: np.ndarray, collapsed: np.ndarray, seed: int) -> np.ndarray:
-    keys, links = rows["id"].to_numpy(), copies
-    if "group" in rows:
-        named = (rows["group"] != "").to_numpy() & ~collapsed
-        links = np.concatenate([copies, equal_links(rows["group"], named)])
-        # Keyed by its name, a group stays in place when it gains rows.
-        keys = np.where(named, pd.util.hash_pandas_object(rows["group"], index=False).to_numpy(), keys)
-    smallest = pd.Series(keys).groupby(components(len(rows), links)).transform("min")
-    return seeded_hash(smallest.to_numpy(), seed)
+    return Split(part, grouping.key, rounds, facts)
 
 
 def _rounds(count: int, tested: int, thorough: bool) -> list[Round]:
@@ -103,15 +97,15 @@ def _own_folds(column: pd.Series, thorough: bool) -> tuple[np.ndarray, list[Roun
     return part, _rounds(len(numbers), len(numbers), thorough)
 
 
-def _named_sides(rows: pd.DataFrame) -> np.ndarray:
-    side = rows["split"].map(SIDES)
+def _named_sides(rows: pd.DataFrame, settings: Splitting) -> np.ndarray:
+    side = rows["split"].map(SIDES | dict.fromkeys(settings.test_sets, TEST))
     if side.isna().any():
         row = rows[side.isna()].nsmallest(1, "line").iloc[0]
         raise SkewlabError(
             f"Line {row['line']}: the split is {row['split']!r}. Write train, validation or test."
         )
     for name in ("train", "test"):
-        if not (side == SIDES[name]).any():
+        if not (rows["split"].map(SIDES) == SIDES[name]).any():
             raise SkewlabError(
                 f"The split column marks no row as {name!r}. Mark some, or leave the column out."
             )
@@ -135,10 +129,11 @@ def _sides_by_time(rows: pd.DataFrame, folds: int) -> np.ndarray:
 
 
 def _holdout(
-    side: np.ndarray, group: np.ndarray, y: np.ndarray, settings: Splitting, thorough: bool
+    side: np.ndarray, grouping: Grouping, y: np.ndarray, settings: Splitting, thorough: bool
 ) -> tuple[np.ndarray, list[Round]]:
     """The test rows stay as given. Rows on an earlier side that are linked to a later one are left out."""
-    used = side == pd.Series(side).groupby(group).transform("max").to_numpy()
+    group = grouping.key
+    used = ~grouping.left_out & (side == pd.Series(side).groupby(group).transform("max").to_numpy())
     training = used & (side == TRAIN)
     if not training.any():
         raise SkewlabError(

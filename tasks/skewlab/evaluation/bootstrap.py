@@ -1,5 +1,7 @@
 """Intervals from a bootstrap over groups. All cells see the same resamples, so differences are paired."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -20,7 +22,8 @@ class Bootstrap:
         self.y, self.classes = y, classes
         self.unit = pd.factorize(group, sort=True)[0] % MAX_UNITS
         units = int(self.unit.max()) + 1
-        draws = np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), DRAWS)
+        # Not the bare seed: data that was generated from the same one would line up with the resamples.
+        draws = np.random.default_rng([seed, DRAWS]).multinomial(units, np.full(units, 1 / units), DRAWS)
         self.weights = np.vstack([np.ones(units), draws]).T.copy()
 
     def _counts(self, cell: np.ndarray, cells: int) -> np.ndarray:
@@ -42,7 +45,8 @@ class Bootstrap:
         ]
         if not areas:
             return np.full(DRAWS + 1, np.nan)
-        binned = np.nanmean(areas, axis=0)
+        with warnings.catch_warnings(action="ignore"):  # a resample may have no row of a rare class
+            binned = np.nanmean(areas, axis=0)
         return np.asarray(np.clip(binned - binned[0] + goal.auc(goal.metric, self.y, probabilities), 0, 1))
 
     def _area(self, name: str, label: int, scores: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from skewlab.evaluation.metrics import Goal
 
 MAJORITY = "majority"
 COLUMNS = [
-    *("test_set", "experiment", "strategy", "status", "reason", "recommended", "track"),
+    *("test_set", "experiment", "strategy", "status", "reason", "recommended", "track", "optimistic"),
     *("accuracy", "balanced_accuracy", "macro_f1", "macro_f1_low", "macro_f1_high"),
     *("weighted_f1", "mcc", "g_mean", "roc_auc", "pr_auc", "calibration_error", "brier"),
     *("objective", "score", "score_low", "score_high", "seed_sd", "validation"),

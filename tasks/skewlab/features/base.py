@@ -107,3 +107,8 @@ class Extracted:
     @property
     def block(self) -> Block:
         return Block(self.values, self.reader.extractor.learner)
+
+
+class OfText(Extractor):
+    def columns(self, profile: Profile) -> list[str]:
+        return role_column("text", profile)

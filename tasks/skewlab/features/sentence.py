@@ -12,22 +12,18 @@ from pydantic import Field
 
 from skewlab.base.networks import tensorflow
 from skewlab.base.processes import cores, progress
-from skewlab.data.rows import Profile
-from skewlab.features.base import role_column
+from skewlab.features.base import OfText
 from skewlab.features.pretrained import BFLOAT16, Pretrained
 
 BATCH_TOKENS = 1024
 PAD_TO = 4
 
 
-class SentenceEncoder(Pretrained):
+class SentenceEncoder(OfText, Pretrained):
     files: ClassVar[tuple[str, ...]] = (*Pretrained.files, "tokenizer.json")
     code: ClassVar[tuple[str, ...]] = ("features/sentence.py",)
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     max_tokens: int = Field(128, ge=4, le=512)
-
-    def columns(self, profile: Profile) -> list[str]:
-        return role_column("text", profile)
 
     def extract(self, rows: pd.DataFrame, cache: Path | None) -> np.ndarray:
         return self.cached(rows["text"].tolist(), self._embed, cache)

@@ -14,6 +14,7 @@ MODELS = {
     "balanced_forest": "classic:BalancedForest",
     "gradient_boosting": "classic:GradientBoosting",
     "mlp": "mlp:Mlp",
+    "conv_lstm": "sequence:ConvLstm",
     "convnet": "convnet:Convnet",
 }
 

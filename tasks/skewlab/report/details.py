@@ -28,6 +28,7 @@ class Details:
     precision_recall: dict[str, list[tuple[float, float]]]
     reliability: list[list[float]]
     mistakes: list[dict[str, Any]]
+    noise: list[dict[str, Any]]  # the mistakes on rows that a word list labelled
     gallery: dict[str, dict[str, list[dict[str, Any]]]]  # per class, the surest right and wrong images
 
 
@@ -47,18 +48,17 @@ def details_of(
     }
     drawn = goal.ranked_classes(truth) if len(classes) == 2 else np.unique(truth).tolist()
 
-    def example(place: int) -> dict[str, Any]:
-        row = rows.iloc[entry.rows[place]]
-        return {
-            "line": row["line"],
-            "label": row["label"],
-            "prediction": classes[probabilities[place].argmax()],
-            "probability": float(probabilities[place].max()),
-            "quote": _quote(row, profile),
-            "picture": _picture(row["image"]) if "image" in row else None,
-        }
+    def surest(scored: Entry, label: int, right: bool, count: int) -> list[dict[str, Any]]:
+        assert scored.probabilities is not None
+        said = scored.probabilities[0]
+        places = curves.most_confident(y[scored.rows], said, label, right, count)
+        return [_example(rows.iloc[scored.rows[place]], said[place], profile) for place in places]
 
-    per_class = max(1, MISTAKES // len(classes))
+    def mistakes(scored: Entry) -> list[dict[str, Any]]:
+        count = max(1, MISTAKES // len(classes))
+        return [each for label in range(len(classes)) for each in surest(scored, label, False, count)]
+
+    weak = [other for other in table if other.cell is entry.cell and other.test_set == "weak"]
     return Details(
         entry.as_row(classes),
         confusions,
@@ -67,24 +67,25 @@ def details_of(
             for label in drawn
         },
         metrics.reliability(truth, probabilities, goal.positive).round(4).tolist(),
-        [
-            example(place)
-            for label in range(len(classes))
-            for place in curves.most_confident(truth, probabilities, label, False, per_class)
-        ],
+        mistakes(entry),
+        [each for other in weak for each in mistakes(other)],
         {
-            name: {
-                kind: [
-                    *map(
-                        example, curves.most_confident(truth, probabilities, label, kind == "right", GALLERY)
-                    )
-                ]
-                for kind in ("right", "wrong")
-            }
+            name: {kind: surest(entry, label, kind == "right", GALLERY) for kind in ("right", "wrong")}
             for label, name in enumerate(classes)
             if "image" in rows
         },
     )
+
+
+def _example(row: pd.Series, probabilities: np.ndarray, profile: Profile) -> dict[str, Any]:
+    return {
+        "line": row["line"],
+        "label": row["label"],
+        "prediction": profile.classes[probabilities.argmax()],
+        "probability": float(probabilities.max()),
+        "quote": _quote(row, profile),
+        "picture": _picture(row["image"]) if "image" in row else None,
+    }
 
 
 def _picture(path: str) -> str:

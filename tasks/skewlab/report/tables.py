@@ -29,7 +29,7 @@ def from_csv(rows: Iterable[dict[str, str]]) -> list[Row]:
     return [
         row
         | {name: float(row[name]) if row[name] else None for name in scores}
-        | {"recommended": row["recommended"] == "true"}
+        | {name: row[name] == "true" for name in ("recommended", "optimistic")}
         for row in rows
     ]
 
@@ -59,6 +59,7 @@ def readable(table: list[Row], classes: list[str]) -> tuple[list[str], list[list
     body = []
     for row in table:
         cells = [row[name] for name in leading]
+        cells[0] += " (optimistic)" * row["optimistic"]
         cells[-1] += " *" * row["recommended"]
         if row["status"] == "ok":
             cells.append(f"{number(row['score'])} ({number(row['score_low'])}-{number(row['score_high'])})")

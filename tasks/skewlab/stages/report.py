@@ -51,7 +51,9 @@ def run(root: Path, params: Params, name: str) -> None:
     outcomes = {short: results.outcome(key) for short, key in keys.items()}
     tracks = {short: matrices[key].track for short, key in keys.items()}
     entries = build_table(outcomes, tracks, results.split, y, goal, results.study.seed)
-    table = [entry.as_row(classes) for entry in entries]
+    test_sets = results.study.split.test_sets
+    optimistic = {name for name, test_set in test_sets.items() if test_set.optimistic}
+    table = [entry.as_row(classes) | {"optimistic": entry.test_set in optimistic} for entry in entries]
 
     rows, counts = results.rows(), np.bincount(y)
     best = [entry for entry in entries if entry.recommended and entry.test_set == "test"]
@@ -83,6 +85,7 @@ def run(root: Path, params: Params, name: str) -> None:
         table=table,
         verdict=verdict,
         details=details,
+        test_sets=test_sets,
         profile=results.profile,
         counts=counts.tolist(),
         facts=results.split.facts,

@@ -22,7 +22,7 @@ def run(root: Path, params: Params, name: str) -> None:
         inputs = [
             each.block if isinstance(each, Extracted) else each for each in map(results.input, matrix.inputs)
         ]
-        trials = plan_trials(inputs, results.split, results.labels)
+        trials = plan_trials(inputs, results.split, results.labels, matrix.trains_on)
     except SkewlabError as error:
         outcome = Outcome([Cell(strategy, **asdict(Trouble.of(error))) for strategy in components.recipes])
     else:

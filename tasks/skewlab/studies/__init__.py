@@ -13,6 +13,9 @@ from skewlab.studies.base import Loader
 
 LOADERS = {
     "file": "file:UserFile",
+    "weakly_labelled": "labelled:WeaklyLabelled",
+    "nsmc": "korean:Nsmc",
+    "korean_reviews": "korean:Reviews",
     "digits": "digits:Digits",
     "goodbooks_covers": "covers.goodbooks:Goodbooks",
     "goodreads_snapshot": "covers.snapshot:GoodreadsSnapshot",

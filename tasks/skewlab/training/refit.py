@@ -56,7 +56,11 @@ def refit(
 ) -> Pipeline:
     matrix = matrices[key]
     inputs: list[Reader | Pipeline] = []
-    blocks, usable = [], split.part != COLLAPSED
+    blocks, usable = [], ~np.isin(split.part, [COLLAPSED, *split.extra_parts])
+    if matrix.trains_on == "validation":
+        usable &= np.isin(
+            split.part, [fold.held for round_ in split.rounds for fold in (round_.test, *round_.checks)]
+        )
     for slot in matrix.inputs:
         made = results.input(slot)
         if isinstance(made, Extracted):

@@ -1,4 +1,4 @@
-"""Models that read other experiments' predictions.
+"""Models that learn from validation rows, such as those that read other experiments' predictions.
 
 In each round, a stack learns from that round's validation rows, for which its inputs were predicted
 by models that had not seen them. Its own choices are cross-validated within those rows.
@@ -26,23 +26,35 @@ def as_block(probabilities: np.ndarray) -> Block:
     return Block(logs - logs.mean(axis=1, keepdims=True))
 
 
-def plan_trials(inputs: Sequence[Block | Outcome], split: Split, labels: Labels) -> list[Trial]:
-    if not any(isinstance(each, Outcome) for each in inputs):
+def plan_trials(
+    inputs: Sequence[Block | Outcome], split: Split, labels: Labels, trains_on: str = "train"
+) -> list[Trial]:
+    is_stack = any(isinstance(each, Outcome) for each in inputs)
+    if trains_on == "train" and not is_stack:
         return trials_of([each for each in inputs if isinstance(each, Block)], split)
+    if is_stack and trains_on == "both":
+        raise NotApplicable("a stack can train only on validation rows, for which its inputs were held out")
     by_round = [
         [each] * len(split.rounds) if isinstance(each, Block) else _blocks(each, split) for each in inputs
     ]
-    trials, train = [], tuple(range(PARTS))
-    for round_, blocks in zip(split.rounds, zip(*by_round, strict=True), strict=True):
+    trials: list[Trial] = []
+    folds, always = tuple(range(PARTS)), (PARTS,) * (trains_on == "both")
+    for number, (round_, blocks) in enumerate(
+        zip(split.rounds, zip(*by_round, strict=True), strict=True), PARTS + 1
+    ):
         rows = split.validation_rows(round_)
         if np.bincount(labels.y[rows], minlength=len(labels.classes)).min() < 2:
             raise NotApplicable(
-                "a class has under two validation rows to stack on; try `split.validation: all`"
+                "a class has under two validation rows to learn from; try `split.validation: all`"
             )
-        part = np.full(len(labels.y), UNUSED)
-        part[rows] = stratified_parts(labels.group[rows], labels.y[rows], PARTS, salt=2)
-        part[split.rows(round_.test.held)] = PARTS
-        trials.append(Trial(Inputs(blocks, part), Fold(train, PARTS), leave_one_out(train, train)))
+        if round_.test_set != "test" and not is_stack:
+            shared = trials[0].inputs  # and with it the fits
+        else:
+            shared = Inputs(blocks, np.full(len(labels.y), UNUSED))
+            shared.part[split.rows(*round_.test.train)] = PARTS
+            shared.part[rows] = stratified_parts(labels.group[rows], labels.y[rows], PARTS, salt=2)
+        shared.part[split.rows(round_.test.held)] = number
+        trials.append(Trial(shared, Fold(folds + always, number), leave_one_out(folds + always, folds)))
     return trials
 
 

@@ -116,7 +116,9 @@ def tables_before_split(rows: pd.DataFrame, profile: Profile) -> dict[str, pd.Da
 
 def tables_after_split(rows: pd.DataFrame, profile: Profile, split: Split) -> dict[str, pd.DataFrame]:
     used = rows[["line", "label"]].assign(group=split.group, part=split.part)[split.part >= 0]
-    groups = used.groupby("group").agg(
+    main = split.rounds[0].test.held
+    sides = used.assign(part=used["part"].mask(used["part"].isin(split.extra_parts), main))
+    groups = sides.groupby("group").agg(
         parts=("part", "nunique"), rows=("line", "size"), first_line=("line", "min")
     )
     counts = used.groupby(["part", "label"]).size().unstack(fill_value=0).reindex(columns=profile.classes)

@@ -9,18 +9,21 @@ from ruamel.yaml import YAML
 
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import remove, replacing, write_json
-from skewlab.base.params import BLOCKS, Params, Study, check_name
+from skewlab.base.params import BLOCKS, Params, Study, Unlabelled, check_name
 from skewlab.base.settings import dump_yaml
-from skewlab.data.rows import Profile, class_codes
+from skewlab.data.read import column_name
+from skewlab.data.rows import Column, Profile, class_codes
+from skewlab.data.values import Kind
 from skewlab.evaluation.metrics import Goal
 from skewlab.features import make_extractor
 from skewlab.studies import BUILT_IN, load_rows
-from skewlab.studies.file import class_folders
+from skewlab.studies.file import class_folders, read_user_data
 from skewlab.training.matrix import Components
 from skewlab.validation.suites import starter_suite
-from skewlab.workspace import Workspace
+from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.gathering import gathered, stored_path
 from skewlab.workspace.proposal import Blocks, propose, propose_split
+from skewlab.workspace.weak_study import read_seeds, weak_blocks
 
 
 def add_built_in(workspace: Workspace, name: str) -> list[str]:
@@ -33,10 +36,21 @@ def add_built_in(workspace: Workspace, name: str) -> list[str]:
     blocks = _yaml().load(BUILT_IN[name])
     data = Study.parse(blocks["studies"][name], name).data
     document = _merged(workspace, blocks)
-    if not (workspace.root / data.path).exists():
+    sources = [
+        entry["data"]["path"] for block in ("labels", "studies") for entry in blocks.get(block, {}).values()
+    ]
+    if not data.path.startswith(CODE):
+        # The rows come from a crawl or a stage that is still to run.
         _save(workspace, name, document, starter_suite(name))
-        site = Path(data.path).name.replace("-practice", " --practice")
-        return [f"It reads {data.path}, which `skewlab crawl {site}` makes."]
+        if "snapshots" in sources:  # DVC needs the folder to exist, and git keeps none that is empty
+            (workspace.root / "snapshots").mkdir(exist_ok=True)
+            (workspace.root / "snapshots" / ".gitkeep").touch()
+        crawls = [
+            Path(path).name.replace("-practice", " --practice")
+            for path in sources
+            if path.startswith("snapshots/")
+        ]
+        return [f"It reads the snapshot that `skewlab crawl {site}` makes." for site in crawls]
     rows, profile = load_rows(workspace.root / data.path, data, workspace.cache)
     _save(workspace, name, document, starter_suite(name, rows, profile))
     return profile.describe(len(rows))
@@ -70,23 +84,48 @@ def add_data(
     return profile.describe(len(rows)) + _unread(profile, blocks)
 
 
+def add_unlabelled(
+    workspace: Workspace, name: str, source: Path, study: dict[str, Any], seeds: Path, *wishes: Sequence[str]
+) -> list[str]:
+    """Text for a word list to label. Rows that have a label validate and test."""
+    check_name(name)
+    _refuse_twice(workspace, name)
+    study["data"] = {"path": stored_path(name, source, False)} | study["data"]
+    data = Unlabelled.parse(study["data"], "")
+    with gathered(workspace.root, source, data) as path:
+        texts = read_user_data(path, list(data.roles.values()), None)[column_name(data.text)]
+        profile = Profile([], {"text": Column("text", Kind("text"))}, len(texts))
+        blocks = weak_blocks(name, study, read_seeds(seeds), texts)
+        blocks |= propose(name, texts.to_frame("text"), profile, *wishes)
+        document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
+    workspace.dvc("add", data.path)
+    _save(workspace, name, document, starter_suite(name))
+    return [f"{len(texts):,} texts. A run writes the word list to reports/{name}/lexicon.csv."]
+
+
 def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str, Any]) -> list[str]:
     """Replace a study's data. Its suite stays, and so does the old data, in DVC's cache."""
-    old = Params.read(workspace.root).study(name).data
+    params = Params.read(workspace.root)
+    block = "labels" if name in params.labels else "studies"
+    old = (params.labels.get(name) or params.study(name)).data
     if not old.path.startswith(f"data/{name}/"):
         raise SkewlabError(f"{name} was not added with --data, so there is no file to update.")
     document = _yaml().load(workspace.root / "params.yaml")
     path = stored_path(name, source, bool(old.image or "image" in changes))
-    document["studies"][name]["data"].update(changes | {"path": path})
-    data = Params.parse(document, "").studies[name].data
+    document[block][name]["data"].update(changes | {"path": path})
+    data = getattr(Params.parse(document, ""), block)[name].data
     with gathered(workspace.root, source, data) as checked:
-        rows, profile = load_rows(checked, data, workspace.cache)
+        if block == "labels":
+            lines = [f"{len(read_user_data(checked, list(data.roles.values()), None)):,} texts."]
+        else:
+            rows, profile = load_rows(checked, data, workspace.cache)
+            lines = profile.describe(len(rows))
     workspace.dvc("add", path)
     _write_params(workspace, document)
     if path != old.path:
         workspace.dvc("remove", f"{old.path}.dvc")
         remove(workspace.root / old.path)
-    return profile.describe(len(rows))
+    return lines
 
 
 def _refuse_twice(workspace: Workspace, name: str) -> None:

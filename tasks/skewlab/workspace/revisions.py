@@ -47,7 +47,8 @@ class Revision:
         if predictions is None:
             fix = "dvc fetch --all-commits" if self.repo else "dvc pull"
             raise SkewlabError(
-                f"The predictions of {study} at {self.name} are not in DVC's cache. Commit dvc.lock with each table, and run `{fix}`."
+                f"The predictions of {study} at {self.name} are not in DVC's cache. "
+                f"Commit dvc.lock with each table, and run `{fix}`."
             )
         saved = json.loads(summary)
         keys = {key for block in saved["parameters"].values() for key in block}

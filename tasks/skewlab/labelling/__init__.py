@@ -1,0 +1,1 @@
+"""Weak labels: a word list, grown from seed words, labels text that nobody has labelled."""
