@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from skewlab.cli import airflow, crawl, results, review, studies
+from skewlab.cli import airflow, crawl, results, review, serve, studies
 
 app = typer.Typer(
     help="Experiment tables for imbalanced data that anyone can rebuild.",
@@ -29,6 +29,7 @@ for command in (
     review.diff,
     review.audit,
     crawl.crawl,
+    serve.serve,
     airflow.airflow,
 ):
     app.command()(command)
