@@ -83,7 +83,8 @@ class Setup:
             "celery__broker_url": self.broker,
             "celery__result_backend": self.broker,
             "celery__worker_concurrency": cores(),
-            "core__parallelism": None if self.broker else cores(),
+            # Stages take turns on the cores by themselves. The spare slots are for tasks that start or end.
+            "core__parallelism": None if self.broker else cores() + 2,
         }
         switches = {CLUSTER: self.broker, COMMIT: self.commit, PUSH: self.push}
         # Tasks call the API server, which a proxy cannot reach.
@@ -113,6 +114,7 @@ def _starting_values() -> dict[str, dict[str, object]]:
         # The DAG files stay the same when params.yaml changes, so they are read again often.
         "dag_processor": {"min_file_process_interval": 10, "parsing_processes": 1},
         "scheduler": {"scheduler_idle_sleep_time": 0.5, "task_instance_heartbeat_timeout": 120},
-        "workers": {"execution_api_timeout": 30},
+        # A task that has ended can keep its slot until its next heartbeat is due.
+        "workers": {"min_heartbeat_interval": 2, "execution_api_timeout": 30},
         "logging": {"colored_console_log": False},
     }

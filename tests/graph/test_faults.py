@@ -1,0 +1,152 @@
+"""Nothing partial is published as complete, and a rerun gives the table of an undisturbed run."""
+
+import compileall
+import signal
+import sys
+
+import pytest
+
+from graph.lab import a_run, ended, is_alive, wait_for
+from skewlab.workspace.running import REFUSED
+
+TRAIN, OTHER = "train@tiny-logistic", "train@tiny-naive_bayes"
+TIMED_TASK = """
+import sys
+from airflow.sdk.execution_time.timeout import timeout
+from skewlab.orchestration.operators import CommandOperator
+from skewlab.workspace import Workspace
+
+with timeout(3600):
+    CommandOperator(task_id="task", workspace=Workspace.find()).python("dvc", ["repro", "-sf", sys.argv[1]])
+"""
+
+
+def test_a_kill_in_any_stage_and_a_full_disk_keep_finished_stages(fresh, undisturbed):
+    waiting = set(undisturbed.recorded)
+    assert len(waiting) == 9
+    for stage in waiting:
+        fresh.plan(stage, "kill")
+    fresh.plan(OTHER, "fill")
+    while waiting:
+        kept = fresh.recorded
+        status, output = fresh.run("skewlab", "run")
+        struck = {stage for stage in waiting if not (fresh.faults / stage).exists()}
+        assert status != 0 and struck and "Traceback" not in output
+        for stage in struck:
+            assert ("File too large" if stage == OTHER else f"{stage} was killed") in output
+            assert stage not in fresh.recorded
+        assert not [name for name in kept if f"Running stage '{name}'" in output]
+        assert kept.items() <= fresh.recorded.items()
+        waiting -= struck
+    fresh.ok("skewlab", "run")
+    assert fresh.table == undisturbed.table
+    assert not fresh.stale
+    assert not [*fresh.root.glob("work/**/*.partial"), *fresh.root.glob("models/*.partial")]
+
+
+@pytest.mark.parametrize(
+    ("command", "how"),
+    [(["dvc", "repro", "-sf"], signal.SIGKILL), ([sys.executable, "-c", TIMED_TASK], signal.SIGALRM)],
+    ids=["dvc dies", "task times out"],
+)
+def test_no_orphan_goes_on_writing(built, undisturbed, command, how):
+    built.plan(TRAIN, "hold")
+    parent = built.start(*command, TRAIN)
+    stage = built.reached(TRAIN)
+    parent.send_signal(how)
+    wait_for(lambda: not is_alive(stage), "the stage to end")
+    status, output = ended(parent)
+    assert status != 0 and (how == signal.SIGKILL or "AirflowTaskTimeout" in output)
+    assert not (built.root / "work/tiny/experiments/tiny-logistic").exists()
+    built.ok("dvc", "repro")
+    assert built.table == undisturbed.table
+
+
+def test_siblings_that_finish_together_are_all_recorded(built):
+    with built.params() as params:
+        for number in range(4):
+            params["features"][f"more{number}"] = {"study": "tiny", "extractor": "table"}
+    stages = [f"features@more{number}" for number in range(4)]
+    built.variables["SKEWLAB_CORES"] = "4"
+    for stage in stages:
+        built.plan(stage, "hold")
+    tasks = [built.start_step("stage", a_run(), stage=stage) for stage in stages]
+    for act in (built.reached, built.release):
+        for stage in stages:
+            act(stage)
+    assert [ended(task)[0] for task in tasks] == [0] * 4
+    assert set(stages) <= set(built.recorded) - built.stale
+
+
+def test_a_task_and_a_manual_repro_never_share_a_stage(built, undisturbed):
+    built.plan(TRAIN, "hold")
+    first = built.start_step("stage", a_run(force=True), stage=TRAIN)
+    built.reached(TRAIN)
+    for second in (built.start("dvc", "repro"), built.start_step("stage", a_run(), stage=TRAIN)):
+        status, output = ended(second)
+        assert status not in (0, REFUSED)  # Airflow tries again
+        assert "is busy" in output or "Unable to acquire lock" in output
+        assert "Traceback" not in output
+    built.release(TRAIN)
+    assert ended(first)[0] == 0
+    assert not built.stale and built.table == undisturbed.table
+
+
+@pytest.mark.parametrize("edited", ["studies.tiny.seed", "models/classic.py"])
+def test_an_edit_in_mid_stage_is_not_recorded_as_built(built, edited):
+    code = built.own_code(built.folder / "code")
+    built.ok("skewlab", "init", ".")
+    entry = built.recorded[TRAIN]
+    built.plan(TRAIN, "hold")
+    process = built.start("dvc", "repro", "-sf", TRAIN)
+    built.reached(TRAIN)
+    if edited.endswith(".py"):
+        (code / edited).write_text((code / edited).read_text() + "# edited\n")
+    else:
+        with built.params() as params:
+            params["studies"]["tiny"]["seed"] = 1
+    built.release(TRAIN)
+    status, output = ended(process)
+    assert status != 0 and f"{edited} changed while" in output
+    assert built.recorded[TRAIN] == entry and TRAIN in built.stale
+
+
+def test_an_imported_helper_makes_stages_stale_and_bytecode_does_not(built):
+    code = built.own_code(built.folder / "code")
+    built.ok("skewlab", "init", ".")
+    assert compileall.compile_dir(code / "strategies", quiet=1, optimize=2)
+    assert not built.stale
+    helper = code / "strategies/neighbours.py"
+    helper.write_text(helper.read_text() + "# edited\n")
+    output = built.ok("skewlab", "run")
+    assert f"Running stage '{TRAIN}'" in output and "Running stage 'split" not in output
+
+
+def test_a_removed_experiment_leaves_the_table(built):
+    assert "naive_bayes" in built.table
+    with built.params() as params:
+        del params["experiments"]["tiny-naive_bayes"]
+    output = built.ok("skewlab", "run")
+    assert "naive_bayes" not in built.table and "Running stage 'train" not in output
+    assert not (built.root / "work/tiny/experiments/tiny-naive_bayes").exists()
+    assert not built.stale
+
+
+@pytest.mark.parametrize("name", ["dvc.lock", ".dvc/tmp/rwlock"])
+def test_a_truncated_lock_says_how_to_restore_it(built, undisturbed, name):
+    text = (built.root / name).read_text()
+    (built.root / name).write_text(text[: text.index("deps:" if name == "dvc.lock" else "read") + 2])
+    for process in (lambda: built.start("skewlab", "run"), lambda: built.start_step("start", a_run())):
+        status, output = ended(process())
+        assert status != 0 and f"{name} is damaged" in output and "delete it" in output.lower()
+        assert "Traceback" not in output
+    (built.root / name).unlink()
+    assert "Running stage 'train" not in built.ok("skewlab", "run")
+    assert built.table == undisturbed.table
+
+
+def test_no_analytics_or_update_check_leaves_the_machine(unbuilt, undisturbed, fresh):
+    assert unbuilt.hosts | undisturbed.hosts <= {"127.0.0.1", "::1", "localhost"}
+    # The watch itself sees a look-up, and stops it before it is made.
+    status, _ = fresh.run(sys.executable, "-c", "import sys; sys.audit('socket.getaddrinfo', 'x.invalid', 1)")
+    assert status != 0 and fresh.hosts == {"x.invalid"}
