@@ -24,7 +24,9 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         with short_errors():
             status = warm.delegate(sys.argv[2])
-        sys.exit(stage(sys.argv[2]) if status is None else status)
+        if status is None:
+            stage(sys.argv[2])
+        sys.exit(status)
 
     from skewlab.cli import app
 

@@ -135,7 +135,7 @@ def test_a_removed_experiment_leaves_the_table(built):
 @pytest.mark.parametrize("name", ["dvc.lock", ".dvc/tmp/rwlock"])
 def test_a_truncated_lock_says_how_to_restore_it(built, undisturbed, name):
     text = (built.root / name).read_text()
-    (built.root / name).write_text(text[: text.index("deps:" if name == "dvc.lock" else "read") + 2])
+    (built.root / name).write_text(text[: text.index("deps:") + 2] if name == "dvc.lock" else text[:-1])
     for process in (lambda: built.start("skewlab", "run"), lambda: built.start_step("start", a_run())):
         status, output = ended(process())
         assert status != 0 and f"{name} is damaged" in output and "delete it" in output.lower()

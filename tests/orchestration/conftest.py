@@ -8,10 +8,11 @@ from graph.conftest import built, fresh, unbuilt, undisturbed  # noqa: F401
 
 
 @pytest.fixture
-def browser(tmp_path):
+def browser(tmp_path, monkeypatch):
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
         pytest.skip("Needs chromium and chromedriver on PATH")
+    monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     options.set_capability("goog:loggingPrefs", {"performance": "ALL"})
@@ -24,7 +25,6 @@ def browser(tmp_path):
     ]
     for flag in flags:
         options.add_argument(f"--{flag}")
-    options.ignore_local_proxy_environment_variables()
     # With the driver's path given, Selenium Manager and its statistics never run.
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
         yield chrome

@@ -65,9 +65,7 @@ def test_a_person_triggers_a_study_and_reads_its_report(lab, airflow, browser, f
     assert airflow.outcome(run)["state"] == "success"
     assert set(airflow.states(run).values()) == {"success"}
 
-    click("a[href$='/study_tiny/runs']")
-    click("table a[href*='/runs/']")
-    wait(lambda _: "Stages run: 9" in browser.find_element(By.TAG_NAME, "body").text)
+    assert airflow.outcome(run)["note"] == "Stages run: 9. Up to date: 0."
     tab_shows("report", "is recommended")
     click("a[href$='/details']")
     tab_shows("data-docs", "tiny: rows")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from airflow.sdk import DAG, Asset, Context, CronTriggerTimetable, Param
-from airflow.sdk.exceptions import AirflowSkipException
 
 from skewlab.orchestration.environment import at_home, find_workspace, task_timeout
 from skewlab.orchestration.operators import CommandOperator
@@ -64,12 +63,12 @@ class Crawl(CommandOperator):
 
     def execute(self, context: Context) -> None:
         if context["params"]["practice"] != self.practice:
-            raise AirflowSkipException("The form chose the other site.")
+            raise self.skip("The form chose the other site.")
         # A run's configuration can hold more than the form's fields.
         given = options({name: context["params"][name] for name in self.fields})
         status = self.python("skewlab", ["crawl", self.site, *given, f"--unchanged-status={NOTHING_NEW}"])
         if status == NOTHING_NEW:
-            raise AirflowSkipException("Nothing is new, so no study is started.")
+            raise self.skip("Nothing is new, so no study is started.")
         if status:
             raise self.failure(status)
 

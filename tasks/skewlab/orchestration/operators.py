@@ -60,6 +60,10 @@ class CommandOperator(BaseOperator):
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
 
+    def skip(self, reason: str) -> Exception:
+        self.log.info("%s", reason)  # Airflow's own line about it is folded away
+        return AirflowSkipException(reason)
+
     def failure(self, status: int) -> Exception:
         kind = AirflowFailException if status == REFUSED else AirflowException
         return kind(self.error or f"It ended with status {status}.")
@@ -116,7 +120,7 @@ class Stage(StepOperator):
     def execute(self, context: Context) -> None:
         status = self.step(context, step="stage", stage=self.stage, **self.earlier(context))["status"]
         if status != "ran":
-            raise AirflowSkipException(f"{self.stage} is {status.replace('_', ' ')}.")
+            raise self.skip(f"{self.stage} is {status.replace('_', ' ')}.")
 
 
 class Finish(StepOperator):

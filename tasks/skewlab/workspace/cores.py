@@ -22,6 +22,7 @@ class SharedCores:
         folder.mkdir(parents=True, exist_ok=True)
         self.cores = [folder / str(number) for number in range(cores())]
         self.stage = os.getpid()
+        self.is_worker = False
 
     def join(self) -> None:
         """Wait for a core, and hold this process and its forks to the rule until they end."""
@@ -30,12 +31,15 @@ class SharedCores:
         sys.meta_path.insert(0, self)
 
     def _admit_worker(self) -> None:
+        if self.is_worker:  # a worker's own forks run on its core
+            return
+        self.is_worker = True
         # The stage is idle while its workers run, so one of them stands in for it on its core.
         self._wait_for_any([self.core.with_suffix(".stand-in"), *self.cores])
 
     def find_spec(self, name: str, *_: object) -> None:
         """TensorFlow's threads cannot wait one by one, so their cores are taken when it is imported."""
-        if name == "tensorflow" and os.getpid() == self.stage:
+        if name == "tensorflow" and not self.is_worker:
             sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
             if os.environ.get("TF_NUM_INTRAOP_THREADS") != "1":
                 # Letting go first and locking in order, two such stages cannot block each other.

@@ -60,7 +60,7 @@ def _folders(path: str) -> list[str]:
 
 def _stage(kind: str, block: str, key: str, item: dict[str, Any], template: dict[str, Any]) -> Stage:
     def filled(text: str) -> str:
-        scope = {"key": key, "item": item}
+        scope: Any = {"key": key, "item": item}
         return re.sub(r"\$\{(.*?)\}", lambda found: str(reduce(getitem, found[1].split("."), scope)), text)
 
     def paths(*sections: str) -> tuple[str, ...]:

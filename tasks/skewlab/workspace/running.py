@@ -62,7 +62,7 @@ def _may_pass(error: BaseException | None) -> bool:
 def _state(root: Path, stage: Stage, params: Params) -> dict[str, Any]:
     """The stage's parameters, and the size and time of the inputs that people edit."""
     values = params.model_dump()
-    state = {
+    state: dict[str, Any] = {
         key: reduce(lambda block, step: block.get(step, {}), key.split("."), values) for key in stage.params
     }
     for dep in stage.deps:
