@@ -11,8 +11,11 @@ from PIL import Image
 
 import skewlab
 from helpers import Shell, picture, texts
+from skewlab.data.rows import Column, read_inputs
+from skewlab.data.values import Kind
 from skewlab.web.explaining import MAX_CHARACTERS, MAX_SPANS, word_spans
 from skewlab.web.questions import MAX_BODY, MAX_TEXT
+from skewlab.web.reading import read_row
 
 PLANT = {"w": 0, "x": 4, "y": 0, "z": "0.1", "Soil": "Clay"}
 
@@ -56,6 +59,20 @@ def test_answers_are_those_of_predict(server, words, tmp_path):
         assert (answer["prediction"], rules(answer)) == (label, [])
         for name, probability in answer["probabilities"].items():
             assert probability == pytest.approx(expected[f"p_{name}"], abs=1e-5)
+
+
+def test_a_row_is_read_as_a_table_would_be():
+    written = {
+        Kind("number"): ["1.234", "1,5", "1,234", "$3", "12%", "", "n/a"],
+        Kind("number", decimal=","): ["1.234", "0.5"],
+        Kind("date", day_first=True): ["01/02/2024", "2024-12-31", "2024-12-31", ""],
+        Kind("category"): [" Clay.", "1.0", ""],
+    }
+    cells = [(kind, value) for kind, values in written.items() for value in values]
+    columns = {f"c{place}": Column(f"c{place}", kind) for place, (kind, _) in enumerate(cells)}
+    given = dict(zip(columns, (value for _, value in cells), strict=True))
+    expected = read_inputs(pd.DataFrame([given], dtype="str"), columns)
+    pd.testing.assert_frame_equal(read_row(given, columns), expected, check_like=True)
 
 
 def test_the_telling_words_drive_the_answer(server, words):

@@ -19,11 +19,11 @@ from skewlab.predicting import StudyModel
 from skewlab.web import doubts
 from skewlab.web.explaining import Part, leave_out, word_spans
 from skewlab.web.questions import Question
+from skewlab.web.reading import read_row
 
 # Models share tokenizers, TensorFlow's options and the thread limits, none of which is safe across threads.
 ONE_AT_A_TIME = threading.Lock()
 ROLES = ("text", "image")
-LARGEST = 1e30  # scaled, anything more overflows a model's 32-bit floats
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Answerer:
         with _as_file(question.image) as image:
             given = self._given(question, image)
             track = self._track(set(given), question.track)
-            row = self._row(given, track)
+            row = read_row(given, self.tracks[track])
             with ONE_AT_A_TIME:
                 probabilities = self.pipelines[track].probabilities(row)[0]
                 found = self._doubts(question, row, track, probabilities)
@@ -97,18 +97,6 @@ class Answerer:
             needs.append(" and ".join(names + ["a value for at least one column"] * bool(table)))
         raise SkewlabError(f"Give {', or '.join(dict.fromkeys(needs))}.")
 
-    def _row(self, given: dict[str, str], track: str) -> pd.DataFrame:
-        row = {}
-        for name, column in self.tracks[track].items():
-            written = pd.Series([given.get(name, "")], dtype="str", name=column.source)
-            try:
-                row[name] = convert(written, column.kind)
-            except SkewlabError as error:
-                raise SkewlabError(str(error).replace("Line 0, column", "Column", 1)) from None
-            if column.kind.name == "number" and abs(row[name].iloc[0]) > LARGEST:
-                raise SkewlabError(f"Column {column.source!r}: that number is too large. Check it.")
-        return pd.DataFrame(row)
-
     def _with_texts(self, row: pd.DataFrame, track: str, texts: list[str]) -> np.ndarray:
         rows = row.iloc[[0] * len(texts)].reset_index(drop=True)
         rows["text"] = convert(pd.Series(texts, dtype="str"), self.inputs["text"].kind)
@@ -127,7 +115,7 @@ class Answerer:
         if "image" in columns and question.image:
             found += doubts.blank(question.image)
         if table := [name for name in columns if name not in ROLES]:
-            values = dict(zip(columns, row.to_numpy(object)[0], strict=True))
+            values = dict(zip(row.columns, row.to_numpy(object)[0], strict=True))
             found += self.seen.strange_values({name: values[name] for name in table})
         return found + doubts.hesitation(probabilities, self.classes)
 
