@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SHARED, Shell, class_folders, needs_shared, picture
 
+from helpers import SHARED, Shell, class_folders, needs_shared, picture
 from skewlab.base.params import Data
 from skewlab.base.settings import read_yaml
 from skewlab.features import image, make_extractor

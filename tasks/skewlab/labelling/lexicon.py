@@ -13,6 +13,7 @@ from skewlab.data.words import tokens
 from skewlab.labelling.terms import BEFORE, pack, terms
 
 NEUTRAL, TIE = "no listed word", "tie"
+MIN_COUNT = 30  # a rarer word's vector is mostly noise
 MARGIN = 0.1  # a neighbour must be this much nearer to its class than to any other
 
 
@@ -121,6 +122,8 @@ def _neighbours(seeds: list[Entry], vectors: Any, settings: Labelling) -> Iterat
         fresh = [
             Entry(label, (word,), "word2vec", round(float(own[place]), 3))
             for place in near[np.argsort(-own[near], kind="stable")]
-            if (word := vectors.index_to_key[place]) not in known[label] and not word.startswith("¬")
+            if (word := vectors.index_to_key[place]) not in known[label]
+            and not word.startswith("¬")
+            and vectors.get_vecattr(word, "count") >= MIN_COUNT
         ]
         yield from fresh[: settings.neighbours]

@@ -8,9 +8,25 @@ Language = Literal["words", "kiwi"]
 
 # Kiwi's tags for nouns, verbs, adjectives, roots, adverbs, interjections, foreign words and symbols.
 CONTENT = ("NNG", "NNP", "VV", "VA", "VX", "VCN", "XR", "MAG", "IC", "SL", "SW", "W_EMOJI")
+LIKE = "스럽"  # kept, since 공포스럽다 is a feeling and 공포 a genre
 BEFORE = {"안", "못"}
 AFTER = {"않", "없", "아니", "말", "못하"}
-BETWEEN = {"전혀", "별로", "하나", "조금", "그닥", "그다지", "딱히", "절대", "하", "되", "느끼", "나", "있"}
+BETWEEN = {
+    "전혀",
+    "별로",
+    "하나",
+    "조금",
+    "그닥",
+    "그다지",
+    "딱히",
+    "절대",
+    LIKE,
+    "하",
+    "되",
+    "느끼",
+    "나",
+    "있",
+}
 ENGLISH = {"not", "no", "never", "t", "hardly", "without", "nothing", "dont", "didnt", "isnt", "wasnt"}
 ENGLISH_REACH = 3
 
@@ -24,7 +40,7 @@ class Term(NamedTuple):
 
 def terms(tokens: list[Token], language: Language) -> list[Term]:
     if language == "kiwi":
-        tokens = [token for token in tokens if token.tag.startswith(CONTENT)]
+        tokens = [token for token in tokens if token.tag.startswith(CONTENT) or token.form == LIKE]
     forms = [token.form for token in tokens]
     negated = _korean if language == "kiwi" else _english
     return [

@@ -86,7 +86,8 @@ class Audit:
             crowds = components(len(self.rows), duplicate_links(self.rows, [], 0.75))
             partners = self._partners(pd.Series(crowds)).drop(self.twin.index, errors="ignore")
         finding = self._found("near duplicates", partners, "has a near copy in train")
-        finding.said += f" (of {SAMPLE:,} searched)" * (self.is_table and self.is_test.sum() > SAMPLE)
+        if self.is_table and self.is_test.sum() > SAMPLE:
+            finding.said += f" (of {SAMPLE:,} searched)"
         return finding
 
     def groups(self) -> Finding:

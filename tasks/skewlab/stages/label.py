@@ -21,7 +21,8 @@ def run(root: Path, params: Params, name: str) -> None:
     store, data = Store(root, params, settings.study), settings.data
     loaded = make_loader(data).load(root / data.path, data, store.cache)
     source = pd.DataFrame({role: loaded.table[column_name(column)] for role, column in data.roles.items()})
-    code = code_fingerprint("labelling/*.py", "data/words.py")[:20]
+    # joblib notices a change to a cached function itself, but not to what that calls.
+    code = code_fingerprint("labelling/terms.py", "data/words.py")[:20]
     memory = joblib.Memory(store.cache / "labelling" / code, verbose=0)
     labelled = label_weakly(source, settings, store.study.seed, memory.cache)
 
