@@ -56,8 +56,12 @@ def compare(path: Path, root: Path) -> None:
     idle, _ = timed("skewlab", "run", "bench", cwd=root)
     status, _ = timed("dvc", "status", cwd=root)
     plain, _ = timed("dvc", "repro", "--force", cwd=root)
-    print(f"{path.name}: skewlab run {ours:.1f} s in {memory:.2f} GB, peer {theirs:.1f} s: {theirs / ours:.2f}x")
-    print(f"  dvc repro {plain:.1f} s; with nothing to do, skewlab run {idle:.2f} s and dvc status {status:.2f} s")
+    print(
+        f"{path.name}: skewlab run {ours:.1f} s in {memory:.2f} GB, peer {theirs:.1f} s: {theirs / ours:.2f}x"
+    )
+    print(
+        f"  dvc repro {plain:.1f} s; with nothing to do, skewlab run {idle:.2f} s and dvc status {status:.2f} s"
+    )
     table = pd.read_csv(root / "reports/bench/table.csv").iloc[1:].set_index("strategy")["macro_f1"]
     for name, score in json.loads((root / "peer.json").read_text()).items():
         print(f"  {name:13} macro-F1 {table[name]:.3f}, peer {score:.3f}")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from skewlab.base.settings import dump_yaml, read_yaml
+
 ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
 
 
@@ -22,7 +24,9 @@ def timed(*command: object, cwd: Path) -> tuple[float, float]:
                 status = process.wait(0.5)
                 break
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)]))
+                peak = max(
+                    peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)])
+                )
     if status:
         print((cwd / "benchmark.log").read_text()[-2000:])
         raise subprocess.CalledProcessError(status, process.args)
@@ -32,3 +36,18 @@ def timed(*command: object, cwd: Path) -> tuple[float, float]:
 def workspace(folder: Path) -> Path:
     timed("skewlab", "init", "ws", cwd=folder)
     return folder / "ws"
+
+
+def narrow(root: Path, experiments: dict[str, dict[str, object]], **labelling: object) -> None:
+    """Keep only these experiments of a workspace, with these changes, and only the features that they read."""
+    params = read_yaml(root / "params.yaml")
+    params["experiments"] = {
+        key: params["experiments"][key] | changes for key, changes in experiments.items()
+    }
+    params["features"] = {
+        entry["features"]: params["features"][entry["features"]] for entry in params["experiments"].values()
+    }
+    params["stacks"] = {}
+    for entry in params["labels"].values():
+        entry.update(labelling)
+    (root / "params.yaml").write_text(dump_yaml(params), encoding="utf-8")

@@ -71,7 +71,8 @@ def test_without_a_mirror_the_files_and_covers_are_fetched_once(tmp_path, monkey
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         files = {
-            "books.csv": f"goodreads_book_id,title,authors,image_url\n1,One,A,{url}/1.jpg\n2,Two,B,{url}/nophoto/x.png\n3,Three,C,{url}/3.jpg\n",
+            "books.csv": f"goodreads_book_id,title,authors,image_url\n1,One,A,{url}/1.jpg\n"
+            f"2,Two,B,{url}/nophoto/x.png\n3,Three,C,{url}/3.jpg\n",
             "tags.csv": "tag_id,tag_name\n1,sad\n2,to-read\n",
             "book_tags.csv": "goodreads_book_id,tag_id,count\n1,1,5\n2,1,5\n3,2,5\n",
         }

@@ -210,9 +210,8 @@ def _read_workbook(raw: bytes, wanted: Sequence[str]) -> pd.DataFrame:
         raise SkewlabError(
             f"Sheets {fitting[0]!r} and {fitting[1]!r} could both be the table. Save one alone."
         )
-    return _tabulate(
-        iter(sheets[fitting[0]] if fitting else max(sheets.values(), key=len, default=[])), wanted
-    )
+    longest_first = sorted(sheets, key=lambda name: -len(sheets[name]))
+    return _tabulate(iter(sheets[(fitting or longest_first)[0]] if sheets else []), wanted)
 
 
 def _read_json_lines(text: str) -> pd.DataFrame:

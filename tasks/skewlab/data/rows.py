@@ -100,7 +100,7 @@ def prepare_rows(
     columns = {"label": labels, **_role_columns(table, roles, data)}
     if images is not None:
         columns |= dict(images[used].items())
-    profile.inputs = {role: Column(roles[role], Kind(role)) for role in ("text", "image") if role in roles}  # type: ignore[arg-type]
+    profile.inputs = {role: Column(roles[role], Kind(role)) for role in ("text", "image") if role in roles}
     columns |= _feature_columns(table.drop(columns=list(roles.values())), labels, data, profile)
     if not profile.inputs and len(profile.classes) > 1:
         left_out = "".join(f" {name!r} is {why}." for name, why in profile.dropped.items())
@@ -160,7 +160,9 @@ def find_class(name: str, classes: list[str]) -> str:
 
 
 def _role_columns(table: pd.DataFrame, roles: dict[str, str], data: Data) -> dict[str, pd.Series]:
-    columns = {role: tidy(table[roles[role]]) for role in ("text", "scores") if role in roles}
+    columns: dict[str, pd.Series] = {
+        role: tidy(table[roles[role]]) for role in ("text", "scores") if role in roles
+    }
     columns |= {role: as_category(table[roles[role]]) for role in ("group", "split") if role in roles}
     if "time" in roles:
         times = table[roles["time"]]

@@ -116,7 +116,8 @@ def _score_all(entries: list[Entry], bootstrap: Bootstrap, goal: Goal) -> None:
 def _score(entry: Entry, bootstrap: Bootstrap, goal: Goal) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Scores and their resamples, each the mean over seeds."""
     assert entry.probabilities is not None
-    y, points, draws = bootstrap.y, [], []
+    y, draws = bootstrap.y, []
+    points: list[dict[str, Any]] = []
     for probabilities in entry.probabilities:
         confusions = bootstrap.confusions(probabilities.argmax(axis=1))
         draws.append({name: metrics.OVERALL[name](confusions) for name in ("macro_f1", "balanced_accuracy")})

@@ -38,8 +38,9 @@ class TrainingSet:
         return np.bincount(self.y, minlength=len(self.classes))
 
     def changed(self, **changes: Any) -> "TrainingSet":
-        outdated = {"soft": None} if "y" in changes else {}
-        return replace(self, shared={}, **outdated | changes)
+        if "y" in changes:
+            changes.setdefault("soft", None)
+        return replace(self, shared={}, **changes)
 
     def take(self, rows: np.ndarray) -> "TrainingSet":
         weights = None if self.weights is None else self.weights[rows]

@@ -33,7 +33,7 @@ class BalancedBagging(Strategy):
         members = []
         for seed in random.integers(2**31, size=self.bags).tolist():
             bag = np.concatenate([random.choice(rows, len(rows)) for rows in by_class])
-            members.append(Undersample().fit(data.take(bag).changed(seed=seed), rest, log))
+            members.append(Undersample(ratio=1).fit(data.take(bag).changed(seed=seed), rest, log))
         return Averaged(members)
 
 

@@ -44,7 +44,7 @@ class Sampling(Strategy):
             notes: list[str] = []
             data.shared[repr(self)] = self.resample(data, notes), notes
         resampled, notes = data.shared[repr(self)]
-        for lost in np.flatnonzero((resampled.counts == 0) & (data.counts > 0)):
+        for lost in np.flatnonzero((resampled.counts == 0) & (data.counts > 0)).tolist():
             raise NotApplicable(f"it removes every row of class {data.classes[lost]!r}")
         log.notes += notes
         log.counts = resampled.counts
