@@ -71,7 +71,9 @@ def _failure(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, RequestEntityTooLarge):
         message = f"That is too much to send. {LIMITS}"
     elif status == 500:
-        message = "The server failed on this request. Its log has the cause."
+        message = (
+            "The server failed; its log has the cause. After an upgrade, `skewlab run` rebuilds the models."
+        )
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     if request.path.startswith("/api/"):
         return jsonify(error=message), status, headers
