@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import picture
 from PIL import Image
 
+from helpers import picture
 from skewlab.base.errors import SkewlabError
 from skewlab.data.duplicates import image_links
 from skewlab.data.images import import_images, open_image

@@ -9,8 +9,8 @@ import zipfile
 
 import pandas as pd
 import pytest
-from helpers import prepared
 
+from helpers import prepared
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Data
 from skewlab.data import read

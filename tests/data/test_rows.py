@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SHARED, blobs, needs_shared, prepared
 
+from helpers import SHARED, blobs, needs_shared, prepared
 from skewlab.base.errors import SkewlabError
 
 

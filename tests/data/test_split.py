@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Study, blobs, texts
 
+from helpers import Study, blobs, texts
 from skewlab.base.errors import SkewlabError
 from skewlab.data.duplicates import text_links
 from skewlab.data.plan import COLLAPSED, OVERLAP

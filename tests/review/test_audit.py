@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SHARED, Shell, blobs, class_folders, needs_shared, picture, texts
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 
+from helpers import SHARED, Shell, blobs, class_folders, needs_shared, picture, texts
 from skewlab.review.reading import read_audit
 
 pytestmark = pytest.mark.usefixtures("in_one_process")

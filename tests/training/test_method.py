@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import Study, blobs, texts
 from sklearn import metrics as reference
 
+from helpers import Study, blobs, texts
 from skewlab.evaluation import metrics
 from skewlab.evaluation.bootstrap import Bootstrap, interval, joint_intervals, verdict
 from skewlab.evaluation.metrics import Goal

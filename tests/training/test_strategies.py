@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from helpers import Study, blobs, texts
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
+from helpers import Study, blobs, texts
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.models import MODELS, make_model
 from skewlab.strategies import COMPOUNDS, STRATEGIES, make_recipe

@@ -5,8 +5,8 @@ import zipfile
 
 import grimp
 import pytest
-from helpers import ROOT, Shell, blobs
 
+from helpers import ROOT, Shell, blobs
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Params
 from skewlab.base.settings import read_yaml

@@ -8,9 +8,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Shell, blobs, texts
 
 import skewlab
+from helpers import Shell, blobs, texts
 
 NASTY = {"a": "=cmd()", "b": "<script>alert(1)</script>", "c": "50%_&|"}
 QUICK = ("--models", "logistic", "--strategies", "smote,threshold")
