@@ -28,20 +28,22 @@ def pixels(paths: Any, size: int) -> np.ndarray:
     )
 
 
+def family(folder: Path) -> str:
+    return str(read_json(folder / "config.json").get("model_type", "timm"))
+
+
 def image_network(folder: Path, size: int, pretrained: bool = True) -> Any:
     """TensorFlow must have been imported through `base.networks`."""
     import keras
     import keras_hub
 
-    config = read_json(folder / "config.json")
-    family = config.get("model_type", "timm")
-    if family == "siglip":
+    if family(folder) == "siglip":
         from skewlab.features.siglip import vision_tower
 
-        backbone = vision_tower(folder, config["vision_config"], pretrained)
+        backbone = vision_tower(folder, read_json(folder / "config.json")["vision_config"], pretrained)
     else:
         backbone = keras_hub.models.Backbone.from_preset(str(folder), pretrained, image_shape=(size, size, 3))
-    mean, deviation = np.array(HALVES if family in ("vit", "siglip") else IMAGENET)
+    mean, deviation = np.array(HALVES if family(folder) in ("vit", "siglip") else IMAGENET)
     images = keras.Input((size, size, 3))
     scaled = keras.layers.Rescaling((1 / 255 / deviation).tolist(), (-mean / deviation).tolist())(images)
     output = backbone({"images": scaled} if isinstance(backbone.input, dict) else scaled)

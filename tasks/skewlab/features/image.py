@@ -14,11 +14,12 @@ from skewlab.base.networks import tensorflow
 from skewlab.base.processes import cores, progress
 from skewlab.data.images import open_image
 from skewlab.data.rows import Profile
-from skewlab.features.backbones import BACKBONES, image_network, pixels
+from skewlab.features.backbones import BACKBONES, family, image_network, pixels
 from skewlab.features.base import Extractor, Learner, role_column
 from skewlab.features.pretrained import BFLOAT16, Centred, Pretrained
 
 BATCH = 8
+REWRITE = "auto_mixed_precision_onednn_bfloat16"
 
 
 class OfImages(Extractor):
@@ -82,22 +83,30 @@ def _digest(path: str) -> str:
 
 @cache
 def _frozen(settings: Backbone) -> Callable[[np.ndarray], np.ndarray]:
-    """With the weights as constants, TensorFlow folds the batch norms away and can compute in bfloat16."""
     tf = tensorflow(cores())
+    import keras
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-    network = image_network(settings.folder(), settings.size)
-    traced = tf.function(lambda images: network(images, training=False), autograph=False)
-    graph = convert_variables_to_constants_v2(
-        traced.get_concrete_function(tf.TensorSpec([BATCH, *network.input_shape[1:]]))
+    # With its weights as constants, a convolutional network has its batch norms folded away, and
+    # TensorFlow rewrites it for bfloat16. A transformer gains little, and would take gigabytes to convert.
+    fold = family(settings.folder()) == "timm"
+    keras.config.set_dtype_policy("mixed_bfloat16" if BFLOAT16 and not fold else "float32")
+    try:
+        network = image_network(settings.folder(), settings.size)
+    finally:
+        keras.config.set_dtype_policy("float32")
+    traced = tf.function(
+        lambda images: [tf.cast(network(images, training=False), tf.float32)], autograph=False
     )
+    graph = traced.get_concrete_function(tf.TensorSpec([BATCH, *network.input_shape[1:]]))
+    graph = convert_variables_to_constants_v2(graph) if fold else traced
 
     def run(images: np.ndarray) -> Any:
-        tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": BFLOAT16})
+        tf.config.optimizer.set_experimental_options({REWRITE: BFLOAT16 and fold})
         try:
             return graph(tf.constant(images))[0].numpy()
         finally:
-            tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": False})
+            tf.config.optimizer.set_experimental_options({REWRITE: False})
 
     return run
 

@@ -66,7 +66,7 @@ experiments:
     strategies: [none, class_weight, class_balanced, undersample, oversample, smote, borderline_smote, adasyn,
       smote_tomek, smote_enn, balanced_bagging, two_stage+class_weight, threshold, logit_adjust, soft_labels,
       soft_labels+class_weight]
-    grid: {C: [1, 4]}
+    grid: {C: [0.4, 1, 4]}
   covers-text_words:
     study: covers
     track: text

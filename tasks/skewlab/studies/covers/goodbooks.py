@@ -27,58 +27,49 @@ class Goodbooks(Shelved):
         sources = []
 
         def read(name: str) -> pd.DataFrame:
-            table = pd.read_csv(
-                file := fetch(f"goodbooks/{name}", f"{self.url}/{name}", cache), dtype="str", na_filter=False
-            )
+            table = pd.read_csv(file := self._fetch(name, cache), dtype="str", na_filter=False)
             sources.append(source(file, len(table)))
-            return table
+            return table.rename(columns={"goodreads_book_id": "key"})
 
         catalogue, tags = read("books.csv"), read("book_tags.csv").merge(read("tags.csv"), on="tag_id")
-        tags = tags[tags["tag_name"].isin(list(self.emotion_of))].astype({"count": int})
-        blurbs = (
-            read("descriptions.csv").set_index("goodreads_book_id")["description"]
-            if mirrored("goodbooks/descriptions.csv")
-            else self._blurbs(cache)
-        )
+        if mirrored("goodbooks/descriptions.csv"):
+            blurbs = read("descriptions.csv").set_index("key")["description"].to_dict()
+        else:
+            blurbs = _blurbs(self._fetch("books_xml/books_xml.zip", cache))
         books = {
-            row.goodreads_book_id: Book(
-                row.goodreads_book_id,
-                row.title,
-                row.authors.split(",")[0],
-                blurbs.get(row.goodreads_book_id, ""),
-            )
+            row.key: Book(row.key, row.title, row.authors.split(",")[0], _plain(blurbs.get(row.key, "")))
             for row in catalogue.itertuples()
         }
-        ranked = tags.sort_values("count", ascending=False, kind="stable")
-        for key, shelf, count in ranked[["goodreads_book_id", "tag_name", "count"]].itertuples(index=False):
-            if key in books:
-                books[key].shelves.setdefault(shelf, count)
-        if folder := mirrored("covers/images"):
-            covers = {file.stem: file for file in folder.glob("*.jpg")}
-        else:
-            wanted = {
-                row.goodreads_book_id: row.image_url
-                for row in catalogue.itertuples()
-                if books[row.goodreads_book_id].shelves
-            }
-            print(
-                f"Fetching up to {len(wanted):,} covers at {self.rate:g} a second. A rerun goes on from where it was.",
-                file=sys.stderr,
-            )
-            covers = download_covers(wanted, cache / "downloads" / "covers", self.rate)
+        tags = tags[tags["tag_name"].isin(list(self.emotion_of)) & tags["key"].isin(list(books))]
+        ranked = tags.astype({"count": int}).sort_values("count", ascending=False, kind="stable")
+        for key, shelf, count in ranked[["key", "tag_name", "count"]].itertuples(index=False):
+            books[key].shelves.setdefault(shelf, count)
+        covers = self._covers(catalogue[catalogue["key"].isin(tags["key"])].set_index("key"), cache)
         for key, book in books.items():
             book.cover = covers.get(key)
         return self.labelled(list(books.values()), {"sources": sources, "credit": CREDIT})
 
-    def _blurbs(self, cache: Path) -> dict[str, str]:
-        blurbs = {}
-        with zipfile.ZipFile(
-            fetch("goodbooks/books_xml.zip", f"{self.url}/books_xml/books_xml.zip", cache)
-        ) as archive:
-            for name in archive.namelist():
-                if re.fullmatch(r"(.*/)?\d+\.xml", name):
-                    marked_up = ElementTree.fromstring(archive.read(name)).findtext("book/description") or ""
-                    blurbs[Path(name).stem] = " ".join(
-                        html.unescape(re.sub(r"<[^>]*>", " ", marked_up)).split()
-                    )
-        return blurbs
+    def _fetch(self, name: str, cache: Path) -> Path:
+        return fetch(f"goodbooks/{Path(name).name}", f"{self.url}/{name}", cache)
+
+    def _covers(self, wanted: pd.DataFrame, cache: Path) -> dict[str, Path]:
+        if folder := mirrored("covers/images"):
+            return {file.stem: file for file in folder.glob("*.jpg")}
+        print(
+            f"Fetching up to {len(wanted):,} covers at {self.rate:g} a second. A rerun resumes.",
+            file=sys.stderr,
+        )
+        return download_covers(wanted["image_url"].to_dict(), cache / "downloads" / "covers", self.rate)
+
+
+def _blurbs(path: Path) -> dict[str, str]:
+    with zipfile.ZipFile(path) as archive:
+        return {
+            Path(name).stem: ElementTree.fromstring(archive.read(name)).findtext("book/description") or ""
+            for name in archive.namelist()
+            if re.fullmatch(r"(.*/)?\d+\.xml", name)
+        }
+
+
+def _plain(marked_up: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", marked_up)).split())
