@@ -81,7 +81,9 @@ def word_vectors(packed: Sequence[str], size: int, seed: int) -> Any:
     return model.wv
 
 
-def build_lexicon(settings: Labelling, vectors: Any) -> Lexicon:
+def build_lexicon(settings: Labelling, vectors: Any, packed: Sequence[str] = ()) -> Lexicon:
+    """`packed` are the training texts, from which `vectors` were learnt."""
+
     def phrase(written: str) -> tuple[str, ...]:
         (analysed,) = tokens([written], settings.tokenizer)
         if not (forms := pack(terms(analysed, settings.tokenizer)).replace("¬", "").split()):
@@ -99,14 +101,16 @@ def build_lexicon(settings: Labelling, vectors: Any) -> Lexicon:
             if entry.label != label:
                 raise SkewlabError(f"{word!r} is listed for both {entry.label} and {label}. Keep one.")
     seeds = [entry for entry in entries.values() if entry.source == "seed" and entry.phrase not in removed]
-    for entry in _neighbours(seeds, vectors, settings):
+    for entry in _neighbours(seeds, vectors, packed, settings):
         entries.setdefault(entry.phrase, entry)
     order = list(settings.seeds | settings.add)
     kept = (entry for entry in entries.values() if entry.phrase not in removed)
     return Lexicon(sorted(kept, key=lambda entry: order.index(entry.label)))
 
 
-def _neighbours(seeds: list[Entry], vectors: Any, settings: Labelling) -> Iterator[Entry]:
+def _neighbours(
+    seeds: list[Entry], vectors: Any, packed: Sequence[str], settings: Labelling
+) -> Iterator[Entry]:
     known: dict[str, list[str]] = defaultdict(list)
     for entry in seeds:
         if len(entry.phrase) == 1 and entry.phrase[0] in vectors:
@@ -116,6 +120,12 @@ def _neighbours(seeds: list[Entry], vectors: Any, settings: Labelling) -> Iterat
     centres = np.stack([vectors.get_mean_vector(words, post_normalize=True) for words in known.values()])
     similarity = vectors.get_normed_vectors() @ centres.T
     runner_up = np.sort(similarity, axis=1)[:, -2]
+    # Word2Vec puts all feelings near each other, so a neighbour must also occur beside its class's seeds.
+    beside: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, label in zip(packed, map(Lexicon(seeds).label, packed), strict=True):
+        if label not in (NEUTRAL, TIE):
+            for word in set(text.split()):
+                beside[word][label] += 1
     for column, label in enumerate(known):
         own = similarity[:, column]
         near = np.flatnonzero((own >= settings.min_similarity) & (own >= runner_up + MARGIN))
@@ -125,5 +135,6 @@ def _neighbours(seeds: list[Entry], vectors: Any, settings: Labelling) -> Iterat
             if (word := vectors.index_to_key[place]) not in known[label]
             and not word.startswith("¬")
             and vectors.get_vecattr(word, "count") >= MIN_COUNT
+            and beside[word][label] >= max(3, 0.6 * beside[word].total())
         ]
         yield from fresh[: settings.neighbours]

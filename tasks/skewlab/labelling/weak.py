@@ -57,8 +57,8 @@ def label_weakly(
 
     # Without rows that people labelled, a tenth of the groups validates.
     held_out, validating = corpus["side"] < 0.15, (corpus["side"] >= 0.9) & human.empty
-    vectors = remember(word_vectors)(packed[~held_out & ~validating].tolist(), settings.size, seed)
-    lexicon = build_lexicon(settings, vectors)
+    training = packed[~held_out & ~validating].tolist()
+    lexicon = build_lexicon(settings, remember(word_vectors)(training, settings.size, seed), training)
     found = packed.map(lexicon.label)
     corpus = corpus.assign(label=found.replace({NEUTRAL: settings.neutral or NEUTRAL}))
     labelled = corpus[~corpus["label"].isin([NEUTRAL, TIE])]
