@@ -14,7 +14,8 @@ from datetime import datetime
 from pathlib import Path
 
 # In place of this folder, where this file would hide Airflow itself. The tests know how to drive one.
-sys.path[0] = str(Path(__file__).parents[1] / "tests")
+sys.path.pop(0)
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from graph.lab import Lab
 from orchestration.server import Airflow, free_port, started

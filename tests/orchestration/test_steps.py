@@ -82,7 +82,7 @@ def test_a_chosen_stack_keeps_the_experiment_that_it_reads(fresh):
     with fresh.params() as params:
         inputs = {"first": "features/tiny-table", "second": "experiments/tiny-logistic"}
         params["stacks"]["tiny-both"] = {"study": "tiny", "model": "logistic", **inputs}
-    text = overridden(fresh.root, "tiny", Form(experiments=["both"], strategies=["smote"]))
+    text = overridden(fresh.root, "tiny", Form(experiments=["both"], strategies=[" smote", ""]))
     (fresh.root / "params.yaml").write_text(text)
     with fresh.params() as params:
         assert list(params["experiments"]) == ["tiny-logistic"]
@@ -95,7 +95,7 @@ def test_a_chosen_stack_keeps_the_experiment_that_it_reads(fresh):
     [
         ({"experiments": ["logistc"]}, "Did you mean 'logistic'"),
         ({"strategies": ["smot"]}, "Did you mean 'smote'"),
-        ({"strategies": ["subprocess.Popen"]}, "should match pattern"),
+        ({"strategies": ["subprocess.Popen"]}, "belongs in params.yaml"),
         ({"seed": -1}, "greater than or equal to 0"),
         ({"sead": 1}, "Did you mean 'seed'"),
     ],

@@ -31,7 +31,8 @@ def overridden(root: Path, study: str, form: Form) -> str:
     if form.experiments:
         needed = _with_inputs(trained, stages)
         for stage in stages:
-            if stage.block != "studies" and (stage.block, stage.key) not in needed:
+            optional = stage.block == "features" or (stage.block != "studies" and stage.key in matrices)
+            if optional and (stage.block, stage.key) not in needed:
                 document[stage.block].pop(stage.key, None)
     if form.strategies:
         from skewlab.strategies import make_recipe
@@ -39,7 +40,7 @@ def overridden(root: Path, study: str, form: Form) -> str:
         for name in form.strategies:
             make_recipe(name, {})
         for stage in trained:
-            document[stage.block][stage.key]["strategies"] = list(dict.fromkeys(form.strategies))
+            document[stage.block][stage.key]["strategies"] = list(form.strategies)
     if form.seed is not None:
         document["studies"][study]["seed"] = form.seed
 

@@ -1,11 +1,14 @@
-"""Report and Data Docs tabs on a study's runs in Airflow's UI."""
+"""What Airflow itself needs for a study's runs: the Report and Data Docs tabs, and an honest final state."""
 
 from typing import Any, ClassVar
 
 from airflow.api_fastapi.core_api.security import requires_access_dag
+from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
+from airflow.utils.state import DagRunState, TaskInstanceState
 from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from sqlalchemy.orm import object_session
 
 from skewlab.base.files import read_json
 from skewlab.orchestration.environment import STUDY_TAG, find_workspace
@@ -37,8 +40,19 @@ def page(dag_id: str, run_id: str, path: str) -> Response:
     return FileResponse(files[path], headers=HEADERS)
 
 
+class FailWithAnyTask:
+    """Airflow judges a run by its last task, so it would stay green when one stage is cleared alone and fails."""
+
+    @hookimpl
+    def on_dag_run_success(self, dag_run: Any, msg: str) -> None:
+        failed = dag_run.get_task_instances(state=[TaskInstanceState.FAILED], session=object_session(dag_run))
+        if failed and {"skewlab", STUDY_TAG} <= set(dag_run.get_dag().tags):
+            dag_run.set_state(DagRunState.FAILED)
+
+
 class SkewlabPlugin(AirflowPlugin):
     name = "skewlab"
+    listeners: ClassVar[list[object]] = [FailWithAnyTask()]
     fastapi_apps: ClassVar[list[dict[str, Any]]] = [{"app": app, "url_prefix": "/skewlab", "name": "skewlab"}]
     external_views: ClassVar[list[dict[str, Any]]] = [
         {

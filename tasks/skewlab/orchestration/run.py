@@ -6,17 +6,14 @@ import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, field_validator
 
 from skewlab.base.errors import SkewlabError
 from skewlab.base.files import replacing
 from skewlab.base.params import Seed
 from skewlab.base.settings import Settings
-
-# Unlike params.yaml, a form cannot name a class to import.
-STRATEGY = r"^[a-z0-9_]+(\+[a-z0-9_]+)*$"
 
 
 class Final(SkewlabError):
@@ -25,11 +22,23 @@ class Final(SkewlabError):
 
 class Form(Settings):
     experiments: tuple[str, ...] = ()
-    strategies: tuple[Annotated[str, StringConstraints(pattern=STRATEGY)], ...] = ()
+    strategies: tuple[str, ...] = ()
     seed: Seed | None = None
     force: bool = False
     commit: bool = False
     push: bool = False
+
+    @field_validator("strategies")
+    @classmethod
+    def _names(cls, lines: tuple[str, ...]) -> tuple[str, ...]:
+        """As they are typed: with blank lines, spaces, or the commas of the command line."""
+        names = dict.fromkeys(name.strip() for line in lines for name in line.split(",") if name.strip())
+        for name in names:
+            if not re.fullmatch(r"[\w+ ]+", name):
+                raise ValueError(
+                    f"{name!r} is not a strategy's name. A class to import belongs in params.yaml."
+                )
+        return tuple(names)
 
     @property
     def overrides(self) -> bool:

@@ -16,7 +16,6 @@ from skewlab.orchestration.environment import (
     is_on,
     task_timeout,
 )
-from skewlab.orchestration.run import STRATEGY
 from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.graph import Stage, read_stages, upstream
 
@@ -118,7 +117,7 @@ def _form(params: Params, study: str) -> dict[str, Param]:
         "strategies": Param(
             None,
             type=["null", "array"],
-            items={"type": "string", "pattern": STRATEGY},
+            items={"type": "string"},
             title="Strategies",
             description=f"One a line, in place of each experiment's own. Now: {', '.join(strategies)}.",
             section=APART,
