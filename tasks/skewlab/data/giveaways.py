@@ -49,7 +49,7 @@ def copies_label(column: pd.Series, kind: Kind, labels: pd.Series) -> bool:
         counts = counts.reshape(len(values), len(classes))
         guess = counts.argmax(axis=1)[codes]
         # Recall per class, since in skewed data any column predicts the majority.
-        return bool(np.mean(np.bincount(y, guess == y) / np.bincount(y)) >= 0.98)
+        return bool(np.mean(np.bincount(y, guess == y) / np.bincount(y)) >= 0.99)
     if kind.name != "number":
         return False
     # The label with a little noise added: the class explains nearly all of the variance.
