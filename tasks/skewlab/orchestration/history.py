@@ -47,9 +47,9 @@ def resolve(workspace: Workspace, revision: str) -> str:
 
 
 def _commit(workspace: Workspace, tree: str, parent: str, message: str) -> str:
-    unnamed = not workspace.git("var", "GIT_COMMITTER_IDENT", check=False)
-    identity = ("-c", "user.name=skewlab", "-c", "user.email=skewlab@localhost") * unnamed
-    return workspace.git(*identity, "commit-tree", tree, *("-p", parent) * bool(parent), text=message + "\n")
+    return workspace.git(
+        *workspace.identity(), "commit-tree", tree, *("-p", parent) * bool(parent), text=message + "\n"
+    )
 
 
 def _inputs_ref(commit: str) -> str:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
-from airflow.sdk import DAG, Asset, Param, TaskGroup, get_parsing_context
+from airflow.sdk import DAG, Asset, AssetAny, Param, TaskGroup, get_parsing_context
 
 from skewlab.base.params import Params, short_name
 from skewlab.orchestration import operators
@@ -40,12 +40,15 @@ def study_dags(near: Path) -> list[DAG]:
 
 
 def _study_dag(workspace: Workspace, params: Params, study: str, stages: list[Stage]) -> DAG:
-    path = Path(params.studies[study].data.path)
+    path = Path((params.labels.get(study) or params.studies[study]).data.path)
+    # A study that reads the folder of all snapshots starts on a new one from either site.
+    folders = [path / "goodreads", path / "naver"] if path == Path("snapshots") else [path]
+    assets = [Asset(folder.as_posix()) for folder in folders if folder.parent == Path("snapshots")]
     dag = DAG(
         f"study_{study}",
         description=f"Validate, train and report on {study}",
         doc_md=ABOUT.format(study=study, path=path),
-        schedule=[Asset(path.as_posix())] if path.parent == Path("snapshots") else None,
+        schedule=AssetAny(*assets) if assets else None,
         params=_form(params, study),
         tags={"skewlab", STUDY_TAG},
         max_active_runs=1,  # two runs would write the same files

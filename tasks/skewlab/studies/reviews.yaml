@@ -72,5 +72,26 @@ experiments:
   reviews-gold_jamo:
     {study: reviews, track: gold, trains_on: both, features: reviews-jamo, model: linear_svm, strategies: [none, class_weight, threshold]}
   reviews-gold_sentence:
-    {study: reviews, track: gold, trains_on: both, features: reviews-sentence, model: logistic, strategies: [none, class_weight, threshold]}
-stacks: {}
+    {study: reviews, track: gold, trains_on: validation, features: reviews-sentence, model: logistic, options: {C: 3}, strategies: [none, class_weight, smote, threshold]}
+stacks:
+  reviews-jamo_sentence:
+    study: reviews
+    first: features/reviews-jamo
+    second: features/reviews-sentence
+    model: linear_svm
+    strategies: [none, class_weight, threshold, logit_adjust]
+  reviews-gold_jamo_sentence:
+    study: reviews
+    track: gold
+    trains_on: validation
+    first: features/reviews-jamo
+    second: features/reviews-sentence
+    model: linear_svm
+    strategies: [class_weight, none, threshold]
+  reviews-gold_stack:
+    study: reviews
+    track: gold
+    first: experiments/reviews-jamo_sentence
+    second: experiments/reviews-gold_jamo_sentence
+    model: logistic
+    strategies: [none, threshold, logit_adjust]

@@ -67,6 +67,12 @@ class Workspace:
             raise SkewlabError(f"git {arguments[0]} failed: {done.stderr.strip()}")
         return done.stdout.strip()
 
+    def identity(self) -> tuple[str, ...]:
+        """Arguments that let git commit where the user has not told it their name."""
+        if self.git("var", "GIT_COMMITTER_IDENT", check=False):
+            return ()
+        return ("-c", "user.name=skewlab", "-c", "user.email=skewlab@localhost")
+
     def environment(self) -> dict[str, str]:
         """For DVC and the stages that it starts: this installation's commands first, and no analytics."""
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])

@@ -36,9 +36,7 @@ def create(folder: Path) -> Workspace:
     if is_new:
         # `dvc exp` and `dvc metrics diff` need a first commit. The user's own files are not put in it.
         workspace.git("add", ".dvc", "dags", CODE, "params.yaml", *FILES.values())
-        unnamed = not workspace.git("var", "GIT_COMMITTER_IDENT", check=False)
-        identity = ("-c", "user.name=skewlab", "-c", "user.email=skewlab@localhost") * unnamed
-        workspace.git(*identity, "commit", "--quiet", "--message", "Start a skewlab workspace")
+        workspace.git(*workspace.identity(), "commit", "--quiet", "--message", "Start a skewlab workspace")
     return workspace
 
 
