@@ -129,17 +129,19 @@ def test_an_asset_starts_a_new_study_whose_failed_validation_is_not_retried(lab,
 
 
 def test_a_crawl_starts_its_studies_only_when_it_found_something_new(lab, airflow):
-    add_study(lab, "films", "snapshots/naver-practice")
-    assert airflow.runs("study_films") == airflow.runs("crawl_naver") == []
+    lab.ok("skewlab", "add", "reviews_practice")
+    assert airflow.runs("study_reviews_practice") == airflow.runs("crawl_naver") == []
     paused = {name for name, dag in airflow.dags().items() if dag["is_paused"]}
     assert paused == {"crawl_goodreads", "crawl_naver"}
     airflow.call("PATCH", "dags/crawl_naver", {"is_paused": False})
     for expected in ("success", "skipped"):
-        run = airflow.outcome(airflow.trigger("crawl_naver", practice=True, max_pages=2))
+        run = airflow.outcome(airflow.trigger("crawl_naver", practice=True))
         assert airflow.states(run) == {"naver": "skipped", "naver-practice": expected}
     assert (lab.root / "snapshots/naver-practice.dvc").exists()
-    (study,) = wait_for(lambda: airflow.runs("study_films"), "the study")
+    (study,) = wait_for(lambda: airflow.runs("study_reviews_practice"), "the study")
     assert study["run_type"] == "asset_triggered"
+    assert airflow.outcome(study)["state"] == "success"
+    assert "Synthetic data" in airflow.page(study, "index.html").text
     assert airflow.call("GET", "assets/events?source_dag_id=crawl_naver")["total_entries"] == 1
 
 

@@ -7,5 +7,9 @@ studies:
 features:
   nsmc-syllables: {study: nsmc, extractor: char_tfidf, options: {max_terms: 1000000}}
 experiments:
-  nsmc-bayes: {study: nsmc, features: nsmc-syllables, model: naive_bayes, strategies: [none, threshold]}
-  nsmc-svm: {study: nsmc, features: nsmc-syllables, model: linear_svm, strategies: [none, threshold]}
+  # The rated reviews are mostly positive and the test rows half, so the strategies matter here too.
+  nsmc-bayes: {study: nsmc, features: nsmc-syllables, model: naive_bayes, strategies: [none, class_weight, threshold]}
+  nsmc-svm:
+    {study: nsmc, features: nsmc-syllables, model: linear_svm, strategies: [class_weight, none, undersample, threshold]}
+stacks:
+  nsmc-stack: {study: nsmc, first: experiments/nsmc-svm, second: experiments/nsmc-bayes, model: logistic}
