@@ -29,13 +29,13 @@ MOODS = {"joy": ("happy glad", "party sun gift dance"), "fear": ("scary creepy",
 
 
 def diary(count=1500):
-    """Each entry has one or both of two words for its mood, among words that go with that mood."""
+    """Each entry has one of two words for its mood, among words that go with that mood."""
     generator, rows = random.Random(0), []
     for number in range(count):
         mood = "joy" if number % 3 else "fear"
         feelings, setting = (words.split() for words in MOODS[mood])
         noise = [f"w{generator.randrange(10**6)}" for _ in range(4)]
-        words = [*noise, *generator.sample(setting, 2), *generator.sample(feelings, 1 + (number % 7 == 0))]
+        words = [*noise, *generator.sample(setting, 2), generator.choice(feelings)]
         rows.append(
             {"text": " ".join(generator.sample(words, len(words))), "group": f"g{number // 10}", "mood": mood}
         )
@@ -67,12 +67,15 @@ def test_hiding_takes_a_word_with_its_ending():
 
 
 def test_word2vec_widens_the_list_and_the_user_has_the_last_word():
-    packed = analyse(diary(6000)["text"].tolist(), "words")
+    generator, packed = random.Random(0), []
+    for mood in generator.choices(list(MOODS), k=20_000):
+        words = [f"{mood}{generator.randrange(300)}" for _ in range(6)]
+        packed.append(" ".join(words + [word for word in MOODS[mood][0].split() if generator.random() < 0.2]))
     vectors = word_vectors(packed, 20, 0)
 
     def listed(**edits):
         lexicon = build_lexicon(
-            Labelling(**ENGLISH | edits, min_similarity=0.5, neighbours=20), vectors, packed
+            Labelling(**ENGLISH | edits, min_similarity=0.5, neighbours=400), vectors, packed
         )
         return {" ".join(entry.phrase): (entry.label, entry.source) for entry in lexicon.entries}
 

@@ -109,6 +109,13 @@ def test_objectives_move_the_threshold():
     )
 
 
+def test_recall_below_the_precision_floor_is_not_called_better():
+    study = Study(blobs((600, 60)), {"validation": "one"}, {"metric": "recall", "min_precision": 0.6})
+    row = study.table("none", "class_weight")["class_weight"]
+    assert row["gain_low"] > 0
+    assert (row["versus_none"], row["recommended"]) == ("misses the floor", False)
+
+
 def test_grids_are_chosen_from_and_seeds_are_averaged():
     table = Study(blobs(), ONCE).table("none", "undersample", grid={"C": [1e-6, 1]}, seeds=[0, 1, 2])
     assert table["none"]["chosen"] == "C=1"

@@ -12,6 +12,7 @@ from skewlab.base.params import OF_POSITIVE_CLASS, Objective
 from skewlab.data.rows import find_class
 
 CALIBRATION_BINS = 10
+BELOW_FLOOR = "misses the floor"
 
 
 def confusion(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -133,8 +134,13 @@ class Goal:
         value = self.sign * self.of_decisions(matrix)
         if self.floor is None:
             return value
-        slack = precision(matrix)[..., self.positive] - self.floor
+        # A threshold set right at the floor misses it on half of all test sets, so a standard error is kept.
+        reached, flagged = precision(matrix)[..., self.positive], matrix.sum(-2)[..., self.positive]
+        slack = reached - np.sqrt(_ratio(reached * (1 - reached), flagged)) - self.floor
         return np.where(slack >= 0, value, slack)
+
+    def misses_floor(self, precisions: np.ndarray) -> bool:
+        return self.floor is not None and bool(precisions[self.positive] < self.floor)
 
     def ranked_classes(self, y: np.ndarray) -> list[int]:
         """The classes whose one-against-the-rest AUCs are averaged."""

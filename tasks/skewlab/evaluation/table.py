@@ -157,7 +157,9 @@ def _compare(entries: list[Entry], goal: Goal, chance: float) -> None:
         for (entry, gain), (low, high) in zip(
             gains, joint_intervals([gain for _, gain in gains]), strict=True
         ):
-            entry.scores[column] = verdict(low, high, goal.sign)
+            # Recall that was bought by breaking the precision floor is no gain.
+            missed = goal.misses_floor(entry.scores["precision"])
+            entry.scores[column] = metrics.BELOW_FLOOR if missed else verdict(low, high, goal.sign)
             if column == "versus_none":
                 entry.scores |= {"gain": gain[0], "gain_low": low, "gain_high": high}
     # Whatever ignores its input has a balanced accuracy of one in the number of classes.

@@ -34,7 +34,9 @@ def verdict(table: list[Row], largest: str, positive: str | None, floor: float |
     if not ran:
         said.append("No cell ran, so there is no recommendation.")
     elif all(row["versus_chance"] != "better" for row in ran):
-        said.append("No cell scores better than chance: these inputs do not predict these labels.")
+        said.append(
+            "No cell scores better than chance: no balanced accuracy is above a guess's by more than noise."
+        )
     for row in best:
         track = f"In track {row['track']}, " if len(best) > 1 else ""
         strategy = "no strategy" if row["strategy"] == "none" else row["strategy"]
@@ -61,7 +63,7 @@ def verdict(table: list[Row], largest: str, positive: str | None, floor: float |
 
 
 def _against_none(best: Row, ran: list[Row]) -> list[str]:
-    if best["versus_none"]:
+    if best["versus_none"] in ("better", "worse", "within noise"):
         gain = f"{number(best['gain'], True)}, from {number(best['gain_low'], True)} to {number(best['gain_high'], True)}"
         if best["versus_none"] == "within noise":
             return [f"The strategy is no better than doing nothing: its gain is within noise ({gain})."]
@@ -71,6 +73,6 @@ def _against_none(best: Row, ran: list[Row]) -> list[str]:
     ]
     return (
         ["For this model, every strategy is no better than doing nothing."]
-        if tried and "better" not in tried
+        if tried and "better" not in tried and not best["versus_none"]
         else []
     )

@@ -41,7 +41,7 @@ class Change:
 
     @property
     def is_regression(self) -> bool:
-        return self.verdict in ("worse", FAILED)
+        return self.verdict in ("worse", metrics.BELOW_FLOOR, FAILED)
 
 
 @dataclass
@@ -166,7 +166,7 @@ class _Scorer:
         self.bootstrap = Bootstrap(y, common["group"].to_numpy(), len(classes), seed=0)
 
     def _draws(self, side: int, key: Key) -> np.ndarray:
-        """Resamples of the objective, and then of each class's recall; the mean over seeds."""
+        """Resamples of the objective, each class's recall and each class's precision; the mean over seeds."""
         repeats = []
         for _, rows in self.cells[side].get_group(key).sort_values("id").groupby("repeat"):
             probabilities = rows[[f"p_{name}" for name in self.classes]].to_numpy()
@@ -175,6 +175,7 @@ class _Scorer:
                 [
                     self.bootstrap.objective(self.goal, probabilities, confusions),
                     *metrics.recall(confusions).T,
+                    *metrics.precision(confusions).T,
                 ]
             )
         return np.asarray(np.mean(repeats, axis=0))
@@ -184,7 +185,7 @@ class _Scorer:
         intervals = joint_intervals([after[0] - before[0] for before, after in draws])
         changes = []
         for name, (before, after), interval in zip(pairs, draws, intervals, strict=True):
-            recalls = after[1:] - before[1:]
+            recalls, precisions = (after - before)[1 : 1 + len(self.classes)], np.s_[-len(self.classes) :, 0]
             moved = [
                 f"{label} {recall[0]:+.3f}"
                 for label, recall, bounds in zip(
@@ -193,5 +194,7 @@ class _Scorer:
                 if verdict(*bounds) != "within noise"
             ]
             said = "same" if np.array_equal(before, after) else verdict(*interval, self.goal.sign)
+            if self.goal.misses_floor(after[precisions]) and not self.goal.misses_floor(before[precisions]):
+                said = metrics.BELOW_FLOOR
             changes.append(Change(self.test_set, name, said, before[0, 0], after[0, 0], interval, moved))
         return changes
