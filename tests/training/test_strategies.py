@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -8,6 +10,7 @@ from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.models import MODELS, make_model
 from skewlab.strategies import COMPOUNDS, STRATEGIES, make_recipe
 from skewlab.strategies.base import Log, TrainingSet
+from skewlab.strategies.ensembles import Hierarchy
 from skewlab.strategies.neighbours import Neighbours
 from skewlab.training.fitting import Bench
 
@@ -112,6 +115,14 @@ def test_smote_does_not_truncate_integers_blend_categories_or_densify_text():
     assert sparse.issparse(seen_by_the_model("smote", training_set(texts(), text="text"))[0].X)
     with pytest.raises(NotApplicable, match="token ids"):
         seen_by_the_model("smote", data.changed(X=data.X.astype(np.int32), categories=()))
+
+
+def test_the_first_of_two_stages_decides_its_own_question():
+    def always(*probabilities):
+        return SimpleNamespace(probabilities=lambda X: np.array([probabilities]))
+
+    assert Hierarchy(1, always(0.6, 0.4), always(0.45, 0.55)).probabilities(None).argmax() == 2
+    assert Hierarchy(1, always(0.4, 0.6), always(0.0, 1.0)).probabilities(None).argmax() == 1
 
 
 def test_soft_labels_weight_a_copy_per_class():

@@ -44,8 +44,12 @@ class Hierarchy:
     others: Predictor
 
     def probabilities(self, X: Any) -> np.ndarray:
-        gate = self.gate.probabilities(X)
-        return np.insert(gate[:, :1] * self.others.probabilities(X), self.first, gate[:, 1], axis=1)
+        gate, others = self.gate.probabilities(X), self.others.probabilities(X)
+        # The second stage's winner takes all of the gate's "not", so that the gate alone decides its question.
+        scores = np.insert(
+            gate[:, :1] * others / others.max(axis=1, keepdims=True), self.first, gate[:, 1], axis=1
+        )
+        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
 
 class TwoStage(Strategy):
@@ -57,7 +61,7 @@ class TwoStage(Strategy):
         if len(data.classes) < 3:
             raise NotApplicable("two stages need three classes or more")
         if self.first is not None and self.first not in data.classes:
-            raise unknown("class", self.first, data.classes)
+            raise NotApplicable(str(unknown("first class", self.first, data.classes)))
         first = int(data.counts.argmax()) if self.first is None else data.classes.index(self.first)
         name, others = data.classes[first], [*data.classes[:first], *data.classes[first + 1 :]]
 

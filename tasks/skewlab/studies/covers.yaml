@@ -39,6 +39,7 @@ experiments:
     model: mlp
     options: {hidden: [], learning_rate: 0.001, patience: 3}
     strategies: [none, undersample, oversample, smote, focal, two_stage+smote+focal, class_weight, threshold]
+    strategy_options: {two_stage: {first: sadness}}
   covers-resnet50_normalised:
     study: covers
     features: covers-resnet50_normalised
