@@ -27,5 +27,4 @@ def tensorflow(threads: int) -> Any:
         os.dup2(stderr, 2)
         os.close(stderr)
     tf.get_logger().setLevel("ERROR")
-    tf.config.experimental.enable_op_determinism()
     return tf

@@ -1,5 +1,7 @@
 """Worker processes that use the machine's cores and never outlive their parent."""
 
+import ctypes
+import gc
 import multiprocessing
 import os
 import sys
@@ -39,6 +41,13 @@ def die_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system. glibc keeps it otherwise."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def progress(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:

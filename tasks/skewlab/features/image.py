@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field
 
 from skewlab.base.networks import tensorflow
-from skewlab.base.processes import cores, progress
+from skewlab.base.processes import cores, progress, release_memory
 from skewlab.data.images import open_image
 from skewlab.data.rows import Profile
 from skewlab.features.backbones import BACKBONES, family, image_network, pixels
@@ -84,31 +84,58 @@ def _digest(path: str) -> str:
 @cache
 def _frozen(settings: Backbone) -> Callable[[np.ndarray], np.ndarray]:
     tf = tensorflow(cores())
-    import keras
-    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+    # A transformer gains little from folding, and would take gigabytes to convert.
+    if family(settings.folder()) == "timm":
+        graph = _folded(tf, settings)
+    else:
+        graph = _traced(tf, settings, "mixed_bfloat16" if BFLOAT16 else "float32")
+    return lambda images: graph(tf.constant(images))[0].numpy()
 
-    # With its weights as constants, a convolutional network has its batch norms folded away, and
-    # TensorFlow rewrites it for bfloat16. A transformer gains little, and would take gigabytes to convert.
-    fold = family(settings.folder()) == "timm"
-    keras.config.set_dtype_policy("mixed_bfloat16" if BFLOAT16 and not fold else "float32")
+
+def _traced(tf: Any, settings: Backbone, policy: str) -> Any:
+    import keras
+
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
     try:
         network = image_network(settings.folder(), settings.size)
     finally:
-        keras.config.set_dtype_policy("float32")
-    traced = tf.function(
-        lambda images: [tf.cast(network(images, training=False), tf.float32)], autograph=False
-    )
-    graph = traced.get_concrete_function(tf.TensorSpec([BATCH, *network.input_shape[1:]]))
-    graph = convert_variables_to_constants_v2(graph) if fold else traced
+        keras.config.set_dtype_policy(before)
+    return tf.function(lambda images: [tf.cast(network(images, training=False), tf.float32)], autograph=False)
 
-    def run(images: np.ndarray) -> Any:
-        tf.config.optimizer.set_experimental_options({REWRITE: BFLOAT16 and fold})
+
+def _folded(tf: Any, settings: Backbone) -> Any:
+    """With the weights as constants, TensorFlow folds the batch norms away and rewrites the rest for bfloat16.
+
+    Each step leaves copies of the weights behind, which are let go before the next.
+    """
+    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+    batch = tf.TensorSpec([BATCH, settings.size, settings.size, 3])
+    constant = convert_variables_to_constants_v2(
+        _traced(tf, settings, "float32").get_concrete_function(batch)
+    )
+    source, result = constant.inputs[0].name, constant.outputs[0].name
+    definition = constant.graph.as_graph_def()
+    del constant
+    release_memory()
+    graph = tf.compat.v1.wrap_function(
+        lambda images: tf.import_graph_def(definition, {source: images}, [result]), [batch]
+    )
+    definition = None
+    release_memory()
+
+    def rewritten(images: Any) -> Any:
+        # The option is global, and a call under another value would optimise the graph anew.
+        tf.config.optimizer.set_experimental_options({REWRITE: BFLOAT16})
         try:
-            return graph(tf.constant(images))[0].numpy()
+            return graph(images)
         finally:
             tf.config.optimizer.set_experimental_options({REWRITE: False})
 
-    return run
+    rewritten(tf.zeros(batch.shape))
+    release_memory()
+    return rewritten
 
 
 class ResNet18(Backbone):

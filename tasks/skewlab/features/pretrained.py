@@ -48,7 +48,8 @@ class Pretrained(Extractor):
                     with store.transact():  # batch by batch, so that a killed run resumes
                         for key, vector in zip(batch, values, strict=True):
                             store[key] = vector.astype(np.float32).tobytes()
-            return np.stack([np.frombuffer(store[key], np.float32) for key in keys])
+            row = np.dtype((np.float32, len(store[keys[0]]) // 4))
+            return np.fromiter((np.frombuffer(store[key], np.float32) for key in keys), row, len(keys))
 
     def _fingerprint(self) -> str:
         code = code_fingerprint("features/pretrained.py", *self.code)
@@ -67,4 +68,6 @@ class Centred(Learner):
         return self
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray((values - self.centre) / self.length)
+        centred: np.ndarray = values - self.centre
+        centred /= self.length
+        return centred

@@ -79,6 +79,7 @@ class Network(Settings, Model):
         tf = tensorflow(threads=1)  # fits run side by side, one to a core
         import keras
 
+        tf.config.experimental.enable_op_determinism()
         keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(data.seed)  # Python's generator too, from which Keras seeds its layers
         network, optimizer = self.build(shape, classes, fresh=True), self.optimizer()
