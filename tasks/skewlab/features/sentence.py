@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,10 +26,13 @@ class SentenceEncoder(OfText, Pretrained):
     max_tokens: int = Field(128, ge=4, le=512)
 
     def extract(self, rows: pd.DataFrame, cache: Path | None) -> np.ndarray:
-        return self.cached(rows["text"].tolist(), self._embed, cache)
+        return self.cached(rows["text"].tolist(), partial(self._embed, fill=cache is not None), cache)
 
-    def _embed(self, texts: list[str]) -> Iterator[tuple[list[str], np.ndarray]]:
-        """A batch's shape follows from a text's own length, so its vector does not depend on its neighbours."""
+    def _embed(self, texts: list[str], fill: bool) -> Iterator[tuple[list[str], np.ndarray]]:
+        """With `fill`, a batch's shape follows from a text's own length alone, and so does its rounding.
+
+        A table then does not depend on what the cache held. A single prediction is spared the empty rows.
+        """
         tokenizer, network = _loaded(self)
         by_width: dict[int, list[tuple[str, np.ndarray]]] = defaultdict(list)
         for text in texts:
@@ -41,7 +44,7 @@ class SentenceEncoder(OfText, Pretrained):
             for start in range(0, len(members), BATCH_TOKENS // width)
         ]
         for width, members in progress(batches, len(batches), "Encoding texts"):
-            tokens, mask = np.zeros((2, BATCH_TOKENS // width, width), np.int32)
+            tokens, mask = np.zeros((2, BATCH_TOKENS // width if fill else len(members), width), np.int32)
             for row, (_, ids) in enumerate(members):
                 tokens[row, : len(ids)], mask[row, : len(ids)] = ids, 1
             yield [text for text, _ in members], network(tokens, mask).numpy()[: len(members)]
