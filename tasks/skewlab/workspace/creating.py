@@ -1,4 +1,4 @@
-"""Making a workspace, or bringing one up to date with the installed package."""
+"""Making a workspace."""
 
 import shutil
 from pathlib import Path
