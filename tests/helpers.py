@@ -98,7 +98,9 @@ class Shell:
 
     def __init__(self, root):
         self.root = root
-        self.environment = {key: value for key, value in os.environ.items() if not key.startswith("SKEWLAB")}
+        self.environment = {
+            key: value for key, value in os.environ.items() if not key.startswith(("SKEWLAB", "TF_"))
+        }
         self.environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
         for role in ("AUTHOR", "COMMITTER"):
             self.environment |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@localhost"}

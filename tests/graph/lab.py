@@ -84,7 +84,7 @@ class Lab:
     @property
     def environment(self):
         # Libraries go quiet when they see such variables, which would hide their analytics from the tests.
-        quiet = ("CI", "DVC_", "GX_", "SKEWLAB_", "PYTEST_", "GIT_", "AIRFLOW")
+        quiet = ("CI", "DVC_", "GX_", "SKEWLAB_", "PYTEST_", "GIT_", "AIRFLOW", "TF_")
         hooks = [str(Path(__file__).with_name("hooks"))] * self.hooks
         return {name: value for name, value in os.environ.items() if not name.startswith(quiet)} | {
             "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),

@@ -150,3 +150,14 @@ def test_no_analytics_or_update_check_leaves_the_machine(unbuilt, undisturbed, f
     # The watch itself sees a look-up, and stops it before it is made.
     status, _ = fresh.run(sys.executable, "-c", "import sys; sys.audit('socket.getaddrinfo', 'x.invalid', 1)")
     assert status != 0 and fresh.hosts == {"x.invalid"}
+
+
+def test_new_data_waits_for_the_stage_that_reads_the_old(fresh):
+    fresh.plan("prepare@tiny", "hold")
+    run = fresh.start("dvc", "repro", "prepare@tiny")
+    fresh.reached("prepare@tiny")
+    code = "from skewlab.workspace import Workspace; Workspace.find().track('data/tiny/source.csv')"
+    tracking = fresh.start(sys.executable, "-c", code)
+    assert "Waiting for a running stage" in tracking.stdout.readline()
+    fresh.release("prepare@tiny")
+    assert [ended(each)[0] for each in (run, tracking)] == [0, 0]

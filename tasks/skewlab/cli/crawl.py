@@ -133,7 +133,7 @@ def _snapshot(site: str, overrides: Block, practice: bool, **how: Any) -> bool:
         with _watching() as tally:
             published = make_snapshot(job, workspace.root / folder, tally)
         # Also when nothing is new: the last run may have been killed between publishing and this.
-        workspace.dvc("--wait-for-lock", "add", folder.as_posix())
+        workspace.track(folder.as_posix())
     tables = ", ".join(f"{table}: {entry['rows']:,}" for table, entry in published.manifest["tables"].items())
     news = "Published" if published.new else "Nothing new since"
     print(f"{news} {folder / published.path.name} ({tables}).{' The data is synthetic.' if practice else ''}")

@@ -8,9 +8,12 @@ import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from skewlab.base.errors import SkewlabError
+
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CODE = "tasks/skewlab"
@@ -84,6 +87,17 @@ class Workspace:
         if done.returncode:
             raise SkewlabError(f"dvc {arguments[0]} failed: {done.stderr.strip()}")
         return done.stdout
+
+    def track(self, path: str) -> None:
+        """`dvc add`. DVC refuses while a stage reads the path, so this waits for that stage."""
+        from tenacity import Retrying, retry_if_exception_message, wait_fixed
+
+        def announce(state: "RetryCallState") -> None:
+            if state.attempt_number == 1:
+                print(f"Waiting for a running stage that reads {path}.", file=sys.stderr, flush=True)
+
+        busy = retry_if_exception_message(match="(?s).* is busy, it is being blocked by")
+        Retrying(retry=busy, wait=wait_fixed(2), before_sleep=announce)(self.dvc, "add", path)
 
     def repro(self, *arguments: str, environment: Mapping[str, str] | None = None) -> bool:
         """`dvc repro`, with its log on standard error. Returns whether it ended well."""

@@ -79,7 +79,7 @@ def add_data(
         study["split"] = propose_split(rows, study["split"].get("folds"))
         blocks = {"studies": {name: study}} | propose(name, rows, profile, features, models, strategies)
         document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
-    workspace.dvc("add", checked.data.path)
+    workspace.track(checked.data.path)
     _save(workspace, name, document, starter_suite(name, rows, profile))
     return profile.describe(len(rows)) + _unread(profile, blocks)
 
@@ -98,7 +98,7 @@ def add_unlabelled(
         blocks = weak_blocks(name, study, read_seeds(seeds), texts)
         blocks |= propose(name, texts.to_frame("text"), profile, *wishes)
         document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
-    workspace.dvc("add", data.path)
+    workspace.track(data.path)
     _save(workspace, name, document, starter_suite(name))
     return [f"{len(texts):,} texts. A run writes the word list to reports/{name}/lexicon.csv."]
 
@@ -120,7 +120,7 @@ def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str
         else:
             rows, profile = load_rows(checked, data, workspace.cache)
             lines = profile.describe(len(rows))
-    workspace.dvc("add", path)
+    workspace.track(path)
     _write_params(workspace, document)
     if path != old.path:
         workspace.dvc("remove", f"{old.path}.dvc")
