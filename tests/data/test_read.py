@@ -100,7 +100,7 @@ def test_quotes_in_tab_separated_text_are_characters(tmp_path):
         ("t.csv", b'a,label\n1,2\n"open,2\n3,4\n', "line 3 has an unmatched quote"),
         ("t.csv", b"a,A,label\n1,2,3\n", "2 columns are called 'a'"),
         ("t.csv", bytes(range(256)) * 4 + bytes(999), "not text"),
-        ("t.csv.gz", gzip.compress(b"a,label\n" * 99)[:-9], "cannot be read"),
+        ("t.csv.gz", gzip.compress(b"a,label\n" * 99, mtime=0)[:-9], "cannot be read"),
         ("t.xlsx", b"not a workbook", "cannot be read"),
         ("t.parquet", b"PAR1 cut", "cannot be read"),
         ("t.jsonl", b'{"label": 1}\n[2]\n', "Line 2 is not a JSON object"),
