@@ -4,7 +4,6 @@
 time, so the highest number is all that a study needs.
 """
 
-import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from skewlab.base.errors import SkewlabError
-from skewlab.base.files import read_json
+from skewlab.base.files import read_json, sha256
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -66,11 +65,6 @@ def read_manifest(path: Path) -> dict[str, Any]:
 def read_table(path: Path, table: str) -> Iterator[Record]:
     with (path / f"{table}.jsonl").open("rb") as lines:
         yield from map(json.loads, lines)
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check(path: Path, digest: str) -> None:

@@ -1,11 +1,11 @@
 """Pretrained weights from the Hugging Face hub, or from a folder with the same files."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.files import sha256
 
 WEIGHTS = ("config.json", "model.safetensors")
 
@@ -34,5 +34,4 @@ def exact_revision(model: str, folder: Path) -> str:
     """The hub's commit, or the hash of a folder's weights."""
     if not Path(model).is_dir():
         return folder.name
-    with (folder / WEIGHTS[1]).open("rb") as weights:
-        return hashlib.file_digest(weights, "sha256").hexdigest()
+    return sha256(folder / WEIGHTS[1])

@@ -1,6 +1,5 @@
 """Features of images: a frozen backbone's vectors, a colour thumbnail, or the files themselves."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from skewlab.base.files import sha256
 from skewlab.base.networks import tensorflow
 from skewlab.base.processes import cores, progress, release_memory
 from skewlab.data.images import open_image
@@ -78,7 +78,7 @@ class Backbone(OfImages, Pretrained):
 def _digest(path: str) -> str:
     if not Path(path).is_file():
         open_image(path)  # for its message
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return sha256(Path(path))
 
 
 @cache

@@ -1,12 +1,12 @@
 """What a study's loader gives."""
 
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from skewlab.base.files import sha256
 from skewlab.base.params import Data
 from skewlab.base.settings import Settings
 
@@ -29,8 +29,7 @@ class Loader(Settings):
 
 def source(path: Path, rows: int) -> dict[str, Any]:
     """A record of exactly what was read."""
-    with path.open("rb") as file:
-        return {"name": path.name, "rows": rows, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+    return {"name": path.name, "rows": rows, "sha256": sha256(path)}
 
 
 def snapshot_origin(path: Path, manifest: dict[str, Any]) -> dict[str, Any]:

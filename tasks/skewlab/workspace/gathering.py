@@ -1,12 +1,11 @@
 """Copying a user's data into a workspace: a table as it is, or a table with its images."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from skewlab.base.files import replacing
+from skewlab.base.files import replacing, sha256
 from skewlab.base.params import Data
 from skewlab.data.read import column_name
 from skewlab.studies.file import TABLE, read_user_data
@@ -40,8 +39,7 @@ def _copy_with_images(source: Path, data: Data, target: Path) -> None:
         file = Path(path)
         if not file.is_file():
             return f"images/missing/{file.name}"
-        with file.open("rb") as content:
-            name = f"images/{hashlib.file_digest(content, 'sha256').hexdigest()[:16]}-{file.name[-80:]}"
+        name = f"images/{sha256(file)[:16]}-{file.name[-80:]}"
         shutil.copyfile(file, target / name)
         return name
 
