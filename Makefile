@@ -10,6 +10,7 @@ run: $(READY)
 	skewlab run
 
 test: $(READY)
+	uv pip install --quiet --python .venv/bin/python -c constraints.txt -r tasks/skewlab/pins/spark.txt
 	pytest -n 2 --dist loadfile
 
 lint: $(READY)

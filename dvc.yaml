@@ -41,6 +41,7 @@ stages:
         - tasks/skewlab/studies
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/prepare.py
+        - tasks/skewlab/stages/ranking/prepare.py
       outs:
         - work/${key}/rows
 
@@ -58,6 +59,8 @@ stages:
         - tasks/skewlab/validation
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/validate.py
+        - tasks/skewlab/stages/ranking/store.py
+        - tasks/skewlab/stages/ranking/validate.py
       outs:
         - work/${key}/validated.json
         - reports/${key}/data_docs/rows.html
@@ -81,6 +84,8 @@ stages:
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/validate.py
         - tasks/skewlab/stages/split.py
+        - tasks/skewlab/recommending
+        - tasks/skewlab/stages/ranking/split.py
       outs:
         - work/${key}/split
         - reports/${key}/data_docs/split.html
@@ -101,6 +106,9 @@ stages:
         - tasks/skewlab/features
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/features.py
+        - tasks/skewlab/recommending
+        - tasks/skewlab/stages/ranking/store.py
+        - tasks/skewlab/stages/ranking/features.py
       outs:
         - work/${item.study}/features/${key}
 
@@ -129,6 +137,8 @@ stages:
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/results.py
         - tasks/skewlab/stages/train.py
+        - tasks/skewlab/recommending
+        - tasks/skewlab/stages/ranking/train.py
       outs:
         - work/${item.study}/experiments/${key}
 
@@ -187,7 +197,11 @@ stages:
         - tasks/skewlab/report
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/results.py
+        - tasks/skewlab/stages/publishing.py
         - tasks/skewlab/stages/report.py
+        - tasks/skewlab/recommending
+        - tasks/skewlab/stages/ranking/store.py
+        - tasks/skewlab/stages/ranking/report.py
       outs:
         - work/${key}/choice.json
         - reports/${key}/index.html
@@ -227,6 +241,8 @@ stages:
         - tasks/skewlab/stages/store.py
         - tasks/skewlab/stages/results.py
         - tasks/skewlab/stages/refit.py
+        - tasks/skewlab/recommending
+        - tasks/skewlab/stages/ranking/refit.py
       outs:
         - models/${key}
 

@@ -1,5 +1,6 @@
 """Small data sets, a study run in memory, and a workspace driven through the real commands."""
 
+import importlib
 import os
 import random
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 from PIL import Image
 from ruamel.yaml import YAML
 
-from skewlab.base.params import Data, Experiment, Objective, Splitting
+from skewlab.base.params import Data, Experiment, Objective, Params, Splitting
 from skewlab.data.read import as_strings
 from skewlab.data.rows import class_codes, prepare_rows
 from skewlab.data.split import make_split
@@ -22,6 +23,8 @@ from skewlab.features import make_extractor
 from skewlab.features.base import Block
 from skewlab.training.fitting import Labels
 from skewlab.training.matrix import Trainer, trials_of
+from skewlab.workspace.graph import read_stages
+from skewlab.workspace.running import stage_module
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -91,6 +94,19 @@ class Study:
         entries = build_table(outcomes, {"model": "main"}, self.split, self.labels.y, self.goal, 0)
         rows = [entry.as_row(self.labels.classes) for entry in entries]
         return dict(zip(["majority", *strategies], rows, strict=True))
+
+
+def run_stages(root, name):
+    """A study's stages in this process, without DVC, which spares each its imports."""
+    params = Params.read(root)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SKEWLAB_CORES", "1")
+        patch.chdir(root)
+        for stage in read_stages(root, params).values():
+            if stage.study == name:
+                importlib.import_module(stage_module(stage.kind, params.study(name).ranks)).run(
+                    root, params, stage.key
+                )
 
 
 class Shell:

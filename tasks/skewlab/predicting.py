@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from skewlab.base.errors import SkewlabError, unknown
-from skewlab.base.files import read_json
-from skewlab.base.params import Params
+from skewlab.data.books import Cutting, texts_under
 from skewlab.data.images import SUFFIXES, images_under, located
-from skewlab.data.read import as_strings, column_name, read_table
+from skewlab.data.read import as_strings, column_name, read_table, read_text
 from skewlab.data.rows import read_inputs
-from skewlab.training.refit import MODEL_FORMAT, Pipeline
+from skewlab.evaluation.passages import vote
+from skewlab.saved import read_model
+from skewlab.training.refit import Pipeline
 
 BATCH = 20_000
 
@@ -21,22 +22,14 @@ class StudyModel:
     """The recommended cell of each track, refitted on all labelled rows."""
 
     def __init__(self, root: Path, name: str) -> None:
-        self.folder = root / "models" / name
-        if not (self.folder / "model.json").exists():
-            Params.read(root).study(name)
-            raise SkewlabError(
-                f"{name} has no model yet. Run `skewlab run {name}`, or `dvc pull` in a clone."
-            )
-        saved = read_json(self.folder / "model.json")
-        if saved["format"] > MODEL_FORMAT:
-            raise SkewlabError(f"The model of {name} was saved by a newer skewlab. Upgrade this one.")
-        if not saved["tracks"]:
-            raise SkewlabError(f"No cell of {name} ran, so it has no model. Its report says why.")
+        self.folder, saved = root / "models" / name, read_model(root, name, ranks=False)
         self.classes: list[str] = saved["classes"]
         self.columns: dict[str, list[str]] = {
             track: each["columns"] for track, each in saved["tracks"].items()
         }
         self.image: str | None = saved["image"]  # the column of image paths
+        # For a study of rows that were cut from long texts.
+        self.cutting = Cutting(**saved["cutting"]) if "cutting" in saved else None
         self._pipelines: dict[str, Pipeline] = {}
 
     def predict(self, frame: pd.DataFrame, track: str | None = None) -> pd.DataFrame:
@@ -45,7 +38,11 @@ class StudyModel:
         return beside(frame, scored)
 
     def predict_file(self, path: Path, track: str | None = None) -> pd.DataFrame:
-        """The same for a table, an image, or a folder of images."""
+        """The same for a table, an image, or a folder of images. A long text gives one row."""
+        if self.cutting and (path.is_dir() or path.suffix.lower() == ".txt"):
+            if not (files := texts_under(path) if path.is_dir() else [path]):
+                raise SkewlabError(f"{path} holds no .txt file. Check the path.")
+            return pd.concat([self._whole(file, track) for file in files], ignore_index=True)
         if self.image and (path.is_dir() or path.suffix.lower() in SUFFIXES):
             if not (images := images_under(path) if path.is_dir() else [path]):
                 raise SkewlabError(f"{path} holds no image. Check the path.")
@@ -64,7 +61,26 @@ class StudyModel:
             pipeline.probabilities(rows.iloc[start : start + BATCH]) for start in range(0, len(rows), BATCH)
         ]
         probabilities = np.concatenate([np.empty((0, len(self.classes))), *batches])
-        scored = pd.DataFrame(probabilities, table.index, [f"p_{name}" for name in self.classes])
+        return self._framed(probabilities, table.index)
+
+    def cut_and_score(self, text: str, track: str | None = None) -> tuple[list[str], np.ndarray]:
+        """A long text's rows, cut as the study's were, and their probabilities."""
+        assert self.cutting is not None
+        if not (rows := self.cutting.cut(text)):
+            raise SkewlabError("It holds no sentence of prose. Give a longer text.")
+        return rows, self.score(pd.DataFrame({"text": rows}, dtype="str"), track).iloc[:, 1:].to_numpy()
+
+    def _whole(self, file: Path, track: str | None) -> pd.DataFrame:
+        text = read_text(file)
+        try:
+            rows, probabilities = self.cut_and_score(text, track)
+        except SkewlabError as error:
+            raise SkewlabError(f"{file.name}: {error}") from None
+        about = pd.DataFrame({"file": [str(file)], "rows": [len(rows)]})
+        return beside(about, self._framed(vote(probabilities[None]), about.index))
+
+    def _framed(self, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
+        scored = pd.DataFrame(probabilities, index, [f"p_{name}" for name in self.classes])
         scored.insert(0, "prediction", pd.array(self.classes, "str")[probabilities.argmax(axis=1)])
         return scored
 

@@ -61,7 +61,9 @@ def test_a_person_triggers_a_study_and_reads_its_report(lab, airflow, browser, f
     wait(lambda _: browser.find_element(By.ID, "element_strategies"))
     # The button ignores a click while the form loads, and while a click that it took is on its way.
     submit = "[data-testid=trigger-dag-submit]"
-    (run,) = wait(lambda _: airflow.runs("study_tiny") or browser.find_element(By.CSS_SELECTOR, submit).click())
+    (run,) = wait(
+        lambda _: airflow.runs("study_tiny") or browser.find_element(By.CSS_SELECTOR, submit).click()
+    )
     fresh.ok("dvc", "repro")
     assert airflow.outcome(run)["state"] == "success"
     assert set(airflow.states(run).values()) == {"success"}

@@ -171,7 +171,7 @@ def test_a_convnet_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch,
             raise KeyboardInterrupt
         return batches(self, *arguments)
 
-    monkeypatch.setattr(network, "WORTH_SAVING", 0)
+    monkeypatch.setitem(network.WORTH_SAVING, False, 0)
     monkeypatch.setattr(type(model), "batches", interrupted)
     with pytest.raises(KeyboardInterrupt):
         model.fit(replace(data, cache=tmp_path))

@@ -7,6 +7,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from helpers import Study, blobs, texts
 from skewlab.base.errors import NotApplicable, SkewlabError
+from skewlab.features import EXTRACTORS
 from skewlab.models import MODELS, make_model
 from skewlab.strategies import COMPOUNDS, STRATEGIES, make_recipe
 from skewlab.strategies.base import Log, TrainingSet
@@ -50,7 +51,7 @@ def test_every_model_learns_a_table_and_repeats_or_asks_for_other_features(model
     outcome = study.train("none", model=model)
     if outcome.cells[0].status != "ok":
         assert outcome.cells[0].status == "not_applicable"
-        assert any(name in outcome.cells[0].reason for name in ("`image_files`", "`tokens`"))
+        assert any(f"`{name}`" in outcome.cells[0].reason for name in [*EXTRACTORS, "experiments"])
         return
     assert study.goal.merit(study.labels.y[study.split.test_rows], outcome.test["none"][0]) > 0.65
     assert np.array_equal(outcome.test["none"], study.train("none", model=model).test["none"])

@@ -1,6 +1,5 @@
 """Three tiny studies, trained by the real stages, behind the real server."""
 
-import importlib
 import re
 import shutil
 import subprocess
@@ -11,9 +10,8 @@ import pandas as pd
 import pytest
 import requests
 
-from helpers import Shell, blobs, class_folders, texts
+from helpers import Shell, blobs, class_folders, run_stages, texts
 from skewlab.base.files import read_json, write_json
-from skewlab.base.params import Params
 from skewlab.base.settings import dump_yaml
 from skewlab.studies.file import TABLE
 from skewlab.validation.suites import starter_suite
@@ -63,17 +61,6 @@ def write_data(root):
     }
 
 
-def train(root, name):
-    params = Params.read(root)
-    keys = list(params.matrices_of(name))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SKEWLAB_CORES", "1")
-        patch.chdir(root)
-        for stage in ("prepare", "validate", "split", "features", "train", "report", "refit"):
-            for key in keys if stage in ("features", "train") else [name]:
-                importlib.import_module(f"skewlab.stages.{stage}").run(root, params, key)
-
-
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
     root = Shell.workspace(tmp_path_factory.mktemp("web") / "ws").root
@@ -94,7 +81,7 @@ def workspace(tmp_path_factory):
             }
     (root / "params.yaml").write_text(dump_yaml(params))
     for name in studies:
-        train(root, name)
+        run_stages(root, name)
     summary = root / "reports/plants/summary.json"
     write_json(summary, read_json(summary) | {"origin": {"synthetic": True}})
     write_json(root / "work/notes/labelled/groups.json", {"noun": "film", "groups": FILMS})
@@ -122,7 +109,7 @@ class Server:
         return self.ask("POST", "/api/studies/notes/mood", status, json=body).json()
 
     def retrain(self, name):
-        train(self.root, name)
+        run_stages(self.root, name)
 
 
 @contextmanager

@@ -12,13 +12,15 @@ from skewlab.base.params import Params
 from skewlab.base.settings import read_yaml
 from skewlab.features import EXTRACTORS
 from skewlab.models import MODELS
+from skewlab.recommending import RECOMMENDERS
 from skewlab.strategies import STRATEGIES
 from skewlab.studies import BUILT_IN, LOADERS
-from skewlab.training.matrix import Components
-from skewlab.workspace.running import MODULES
+from skewlab.workspace.adding import check_components
+from skewlab.workspace.running import stage_module
 
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
 REGISTRIES = {"features": EXTRACTORS, "models": MODELS, "strategies": STRATEGIES, "studies": LOADERS}
+REGISTRIES["recommending"] = RECOMMENDERS
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +34,10 @@ def imports():
     return graph
 
 
+@pytest.mark.parametrize("ranks", [False, True])
 @pytest.mark.parametrize("kind", STAGES)
-def test_a_stage_depends_on_all_the_code_that_it_imports(imports, kind):
-    module, deps = f"skewlab.stages.{MODULES.get(kind, kind)}", STAGES[kind]["do"]["deps"]
+def test_a_stage_depends_on_all_the_code_that_it_imports(imports, kind, ranks):
+    module, deps = stage_module(kind, ranks), STAGES[kind]["do"]["deps"]
     for imported in {module} | imports.find_upstream_modules(module):
         path = "tasks/" + imported.replace(".", "/")
         assert any(f"{path}/".startswith(f"{dep.removesuffix('.py')}/") for dep in deps), imported
@@ -46,8 +49,7 @@ def test_a_stage_depends_on_all_the_code_that_it_imports(imports, kind):
 def test_built_in_studies_name_only_what_exists(name):
     params = Params.parse({"stacks": {}} | read_yaml(BUILT_IN[name]), name)
     assert params.study(name).data.loader in LOADERS
-    assert {features.extractor for features in params.features.values()} <= set(EXTRACTORS)
-    assert all(Components(matrix).models for matrix in params.matrices.values())
+    check_components(params, name)
 
 
 @pytest.mark.parametrize(

@@ -47,3 +47,13 @@ def read_json(path: Path) -> Any:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_under(folder: Path, suffixes: set[str]) -> list[Path]:
+    """Without hidden files, such as the `._` twins that macOS leaves in archives."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not any(part[0] == "." for part in path.relative_to(folder).parts)
+    )

@@ -14,10 +14,12 @@ NAME = r"[A-Za-z_][A-Za-z0-9_-]*"
 ROLES = ("label", "text", "image", "group", "split", "time", "scores")
 BLOCKS = ("labels", "studies", "features", "experiments", "stacks")
 OF_POSITIVE_CLASS = ("f1", "precision", "recall")
+RANKING = "ndcg_10"  # the objective of a study that ranks books for readers
 METRICS = (
     *("macro_f1", "balanced_accuracy", "accuracy", "weighted_f1", "mcc", "g_mean", "roc_auc", "pr_auc"),
     *OF_POSITIVE_CLASS,
     "cost",
+    RANKING,
 )
 
 Slot = Annotated[str, StringConstraints(pattern=rf"^(features|experiments)/{NAME}$")]
@@ -37,6 +39,7 @@ class Data(Settings):
     split: str | None = None
     time: str | None = None
     scores: str | None = None  # soft labels, as JSON: {"joy": 3, "fear": 1}
+    more_text: tuple[str, ...] = ()  # further columns of free text, for features that name a `column`
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -54,15 +57,45 @@ class TestSet(Settings):
     optimistic: bool = False  # it lets something through on purpose, and its scores are too high
 
 
+SetName = Annotated[str, StringConstraints(pattern="^[a-z_]+$")]
+PASSAGE = "passage"
+
+
+class Loose(Settings):
+    """A second cross-validation that ignores the groups, to show by how much that flatters."""
+
+    name: SetName = "same_group"
+    folds: int = Field(10, ge=3, le=20)
+    tested: int = Field(1, ge=1, le=20)  # how many of the folds are scored
+
+
 class Splitting(Settings):
-    method: Literal["kfold", "stratified", "time", "column"] = "kfold"
+    method: Literal["kfold", "stratified", "rotate", "time", "column"] = "kfold"
     folds: int = Field(5, ge=3, le=20)  # one tests, one validates, one trains
     validation: Literal["auto", "one", "all"] = "auto"
     similarity: float = Field(0.75, ge=0.5, le=1)
     # Further values of the split column, each scored beside `test`.
-    test_sets: dict[Annotated[str, StringConstraints(pattern="^[a-z_]+$")], TestSet] = Field(
-        default_factory=dict
-    )
+    test_sets: dict[SetName, TestSet] = Field(default_factory=dict)
+    loose: Loose | None = None
+    passage: int | None = Field(None, ge=2)  # also score runs of this many test rows as one
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = ["test", *self.test_sets, *[PASSAGE] * bool(self.passage)]
+        if len(set(names)) < len(names) or (self.loose and self.loose.name in names):
+            raise ValueError("Two test sets share a name: rename one.")
+        return self
+
+    @property
+    def described(self) -> dict[str, TestSet]:
+        """Every test set beside the main one."""
+        sets = dict(self.test_sets)
+        if self.passage:
+            sets[PASSAGE] = TestSet(about=f"{self.passage} test rows in a row, which vote as one.")
+        if self.loose:
+            about = "Rows drawn at random, so the rest of their group was trained on."
+            sets[self.loose.name] = TestSet(about=about, optimistic=True)
+        return sets
 
 
 class Objective(Settings):
@@ -90,9 +123,13 @@ class Study(Settings):
     split: Splitting
     objective: Objective
 
+    @property
+    def ranks(self) -> bool:
+        return self.objective.metric == RANKING
+
     @model_validator(mode="after")
     def _split_has_its_column(self) -> Self:
-        role = {"column": "split", "time": "time"}.get(self.split.method)
+        role = {"column": "split", "time": "time", "rotate": "group"}.get(self.split.method)
         if role and role not in self.data.roles:
             raise ValueError(f"`method: {self.split.method}` needs a column name in `data.{role}`.")
         return self
@@ -221,6 +258,8 @@ class Params(Settings):
             names = ["majority", *(short_name(key, study) for key in self.matrices_of(study))]
             if len(set(names)) < len(names):
                 raise ValueError(f"Two experiments of {study!r} would share a name in its table: rename one.")
+            if self.studies[study].ranks and any(each.study == study for each in self.stacks.values()):
+                raise ValueError(f"Study {study!r} ranks, and takes no stacks: remove them.")
             if len(names) == 1:
                 raise ValueError(f"Study {study!r} has no experiment: add one, or remove the study.")
         return self

@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -31,6 +32,11 @@ def cores() -> int:
     return int(cpu_count())
 
 
+def own_cores() -> int:
+    """For one job's threads: all the cores, unless it is one of several workers."""
+    return 1 if multiprocessing.parent_process() else cores()
+
+
 def die_with_parent() -> None:
     """End this process soon after its parent ends, so that no orphan writes beside a retry."""
     parent = os.getppid()
@@ -41,6 +47,12 @@ def die_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def quiet_great_expectations() -> None:
+    """Before it is imported: no analytics, and no warning from Spark, which it imports wherever it finds it."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
 
 def release_memory() -> None:

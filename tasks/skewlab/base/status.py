@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skewlab.base.errors import NotApplicable, SkewlabError
 
+MODEL_FORMAT = 1  # of what `refit` saves
 OK, NOT_APPLICABLE, FAILED = "ok", "not_applicable", "failed"
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from skewlab.cli import airflow, crawl, results, review, serve, studies
+from skewlab.cli import airflow, crawl, recommend, results, review, serve, studies
 
 app = typer.Typer(
     help="Experiment tables for imbalanced data that anyone can rebuild.",
@@ -26,6 +26,7 @@ for command in (
     studies.add,
     results.run,
     results.predict,
+    recommend.recommend,
     review.diff,
     review.audit,
     crawl.crawl,

@@ -53,7 +53,10 @@ def _show(folder: Path) -> None:
 def predict(
     name: Annotated[str, typer.Argument(help="A study that has been run.")],
     file: Annotated[
-        Path, typer.Argument(help="A table with the study's input columns, an image, or a folder of images.")
+        Path,
+        typer.Argument(
+            help="A table with the study's input columns, an image or a book, or a folder of those."
+        ),
     ],
     track: Annotated[
         str | None, typer.Option(help="By default, the best whose columns the file has.")

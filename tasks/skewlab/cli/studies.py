@@ -25,7 +25,8 @@ def add(
     data: Annotated[
         Path | None,
         option(
-            "CSV, TSV, xlsx, JSON Lines or Parquet, compressed or not; or a folder of class folders.", "PATH"
+            "CSV, TSV, xlsx, JSON Lines or Parquet, compressed or not; or class folders of images or books.",
+            "PATH",
         ),
     ] = None,
     label: Annotated[str | None, option("The column to predict.")] = None,
@@ -100,20 +101,23 @@ def add(
         lines = adding.update_data(workspace, name, data, roles | reading)
     elif seeds and (not text or image or time):
         raise SkewlabError("--seeds labels text. Give --text COL, and no --image or --time.")
-    elif label is None and not seeds and not data.is_dir():
+    elif label is None and not seeds and not data.is_dir() and name not in adding.ON_OWN_DATA:
         raise SkewlabError("Name the column to predict with --label COL.")
     elif split and time:
         raise SkewlabError("--split and --time are two ways to split. Give one.")
     else:
-        implied = "cost" if cost else "recall" if min_precision else "macro_f1"
+        template = None if label or seeds else adding.template_for(name, data)
+        implied = "cost" if cost else "recall" if min_precision else None if template else "macro_f1"
         splitting = given(folds=folds)
         study = {
             "seed": 0,
             "data": roles | reading,
             "split": splitting,
-            "objective": {"metric": implied} | objective,
+            "objective": given(metric=implied) | objective,
         }
-        if seeds:
+        if template:
+            lines = adding.add_like(workspace, name, template, data, study, *wishes)
+        elif seeds:
             lines = adding.add_unlabelled(workspace, name, data, study, seeds, *wishes)
         else:
             lines = adding.add_data(workspace, name, data, study, *wishes)

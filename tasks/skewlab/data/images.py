@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 from scipy.fft import dctn
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.files import files_under
 from skewlab.base.processes import run_all
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
@@ -49,13 +50,7 @@ def open_image(path: Path | str) -> Image.Image:
 
 
 def images_under(folder: Path) -> list[Path]:
-    """Without hidden files, such as the `._` twins that macOS leaves in archives."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and not any(part[0] == "." for part in path.relative_to(folder).parts)
-    )
+    return files_under(folder, SUFFIXES)
 
 
 def located(paths: pd.Series, folder: Path) -> pd.Series:

@@ -9,6 +9,7 @@ import pandas as pd
 
 OVERLAP = -1  # left out of training because a copy or a groupmate is held out
 COLLAPSED = -2  # one of a crowd of duplicates, for which another row stands
+LOOSE = 100  # the first number of the parts that ignore groups
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Round:
     checks: tuple[Fold, ...]
     test_set: str = "test"
 
+    @property
+    def is_loose(self) -> bool:
+        return self.test.held >= LOOSE
+
 
 @dataclass
 class Split:
@@ -34,9 +39,14 @@ class Split:
     group: np.ndarray  # a seeded hash, shared by rows that must stay together
     rounds: list[Round]
     facts: dict[str, Any] = field(default_factory=dict)
+    loose: np.ndarray | None = None  # a second partition, in which only copies stay together
 
     def rows(self, *parts: int) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.part, parts))
+        return np.flatnonzero(np.isin(self.partition(parts[0]), parts))
+
+    def partition(self, part: int) -> np.ndarray:
+        """Each row's part, in the partition to which `part` belongs."""
+        return self.part if part < LOOSE or self.loose is None else self.loose
 
     @property
     def extra_parts(self) -> list[int]:

@@ -22,6 +22,7 @@ import pyarrow.parquet as pq
 from skewlab.base.errors import SkewlabError, unknown
 
 MAX_BYTES = 2 * 1024**3
+MAX_TEXT_BYTES = 50 * 1024**2
 MAX_COLUMNS = 5000
 HEADER_WITHIN = 50
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
@@ -40,7 +41,7 @@ def read_table(path: Path, wanted: Sequence[str] = ()) -> pd.DataFrame:
         raise SkewlabError(f"{path} is not a file. Check the path.")
     kinds = {suffix.lower() for suffix in path.suffixes[-2:]}
     try:
-        raw = _read_bytes(path)
+        raw = _read_bytes(path, MAX_BYTES)
         if raw.startswith(b"PAR1") or ".parquet" in kinds:
             frame = as_strings(pq.read_table(pa.BufferReader(raw)).to_pandas())
         elif kinds & {".xlsx", ".xlsm", ".xls", ".ods"}:
@@ -55,6 +56,16 @@ def read_table(path: Path, wanted: Sequence[str] = ()) -> pd.DataFrame:
     except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise SkewlabError(f"{path.name} cannot be read ({error}). Export it again.") from None
     return frame
+
+
+def read_text(path: Path) -> str:
+    """A plain text file, with line feeds for line ends."""
+    if not path.is_file():
+        raise SkewlabError(f"{path} is not a file. Check the path.")
+    try:
+        return re.sub(r"\r\n?", "\n", _decode(_read_bytes(path, MAX_TEXT_BYTES))).lstrip("\ufeff")
+    except SkewlabError as error:
+        raise SkewlabError(f"{path.name}: {error}") from None
 
 
 def require_columns(columns: Iterable[object], wanted: Sequence[str]) -> None:
@@ -74,16 +85,16 @@ def as_strings(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype("str").fillna("").rename(columns=str).set_axis(range(1, len(frame) + 1))
 
 
-def _read_bytes(path: Path) -> bytes:
-    too_big = SkewlabError(f"It holds over {MAX_BYTES // 1024**3} GB, which is the limit. Take a sample.")
-    if path.stat().st_size > MAX_BYTES:
+def _read_bytes(path: Path, limit: int) -> bytes:
+    too_big = SkewlabError(f"It holds over {limit // 1024**2:,} MB, which is the limit. Take a sample.")
+    if path.stat().st_size > limit:
         raise too_big
     compression = fsspec.utils.infer_compression(path.name)
     with path.open("rb") as file, fsspec.compression.compr[compression](file, mode="rb") as stream:
         raw = bytearray()
         while chunk := stream.read(1 << 24):
             raw += chunk
-            if len(raw) > MAX_BYTES:
+            if len(raw) > limit:
                 raise too_big
     return bytes(raw)
 
@@ -92,7 +103,7 @@ def _decode(raw: bytes) -> str:
     # People's text is messy, so a high share of odd characters must not rule an encoding out.
     match = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
     if match is None or str(match).count("\0") > len(raw) / 50:
-        raise SkewlabError("It is not text in a known encoding. Save it as CSV in UTF-8.")
+        raise SkewlabError("It is not text in a known encoding. Save it in UTF-8.")
     return str(match)
 
 

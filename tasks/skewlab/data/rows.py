@@ -75,7 +75,9 @@ def prepare_rows(
 
     `images` is the image column after `import_images`.
     """
-    require_columns(table.columns, [*data.roles.values(), *data.drop, *data.keep, *data.categorical])
+    require_columns(
+        table.columns, [*data.roles.values(), *data.more_text, *data.drop, *data.keep, *data.categorical]
+    )
     table = table.rename(columns=column_name)
     roles = {role: column_name(name) for role, name in data.roles.items()}
     if sum(name == roles["label"] for name in roles.values()) > 1:
@@ -101,7 +103,13 @@ def prepare_rows(
     if images is not None:
         columns |= dict(images[used].items())
     profile.inputs = {role: Column(roles[role], Kind(role)) for role in ("text", "image") if role in roles}
-    columns |= _feature_columns(table.drop(columns=list(roles.values())), labels, data, profile)
+    for name in (more_text := [*map(column_name, data.more_text)]):
+        if name in RESERVED or name in roles.values():
+            raise SkewlabError(
+                f"Column {name!r} cannot be under `more_text`, since that name has another role."
+            )
+        columns[name], profile.inputs[name] = tidy(table[name]), Column(name, Kind("text"))
+    columns |= _feature_columns(table.drop(columns=[*roles.values(), *more_text]), labels, data, profile)
     if not profile.inputs and len(profile.classes) > 1:
         left_out = "".join(f" {name!r} is {why}." for name, why in profile.dropped.items())
         raise SkewlabError(f"No column is left to learn from.{left_out} Name one with --keep or --text.")
@@ -186,7 +194,7 @@ def _feature_columns(
     for source, kind in sorted(kinds.items()):
         values = convert(table[source], kind)
         if kind.name == "text":
-            profile.dropped[source] = "free text, which is read only from the `text` column"
+            profile.dropped[source] = "free text, which is read only from `text` and `more_text`"
         elif source not in keep and (reason := giveaway(values, kind, labels)):
             profile.dropped[source] = reason
         else:

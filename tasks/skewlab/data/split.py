@@ -1,16 +1,18 @@
 """Assigning rows to parts, so that copies and groupmates never sit on both sides."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skewlab.base.errors import SkewlabError
-from skewlab.base.params import Splitting
+from skewlab.base.params import Loose, Splitting
 from skewlab.data.duplicates import components, duplicate_links
 from skewlab.data.grouping import Grouping, group_rows
 from skewlab.data.plan import (
     COLLAPSED,
+    LOOSE,
     OVERLAP,
     Fold,
     Round,
@@ -41,6 +43,9 @@ def make_split(rows: pd.DataFrame, profile: Profile, settings: Splitting, seed: 
     if settings.method in ("kfold", "stratified"):
         grouping = group_rows(rows, copies, y, None, settings.folds, seed)
         part, rounds = _cross_validation(grouping.key, y, ~grouping.left_out, settings, thorough)
+    elif settings.method == "rotate":
+        grouping = group_rows(rows, copies, y, None, settings.folds, seed)
+        part, rounds = _rotation(rows, grouping, y, settings, thorough)
     elif settings.method == "column" and rows["split"].str.fullmatch(r"\d+").all():
         part, rounds = _own_folds(rows["split"], thorough)
         # Every row is a test row once, so none is left out. The suite checks that folds keep groups whole.
@@ -66,14 +71,47 @@ def make_split(rows: pd.DataFrame, profile: Profile, settings: Splitting, seed: 
         "collapsed_rows": int((part == COLLAPSED).sum()),
         "overlap_rows": int((part == OVERLAP).sum()),
     }
-    return Split(part, grouping.key, rounds, facts)
+    split = Split(part, grouping.key, rounds, facts)
+    if settings.loose:
+        alone = group_rows(rows.filter(["id"]), copies, y, None, settings.loose.folds, seed)
+        _add_loose(split, alone.key, y, settings.loose)
+    return split
 
 
-def _rounds(count: int, tested: int, thorough: bool) -> list[Round]:
+def _add_loose(split: Split, key: np.ndarray, y: np.ndarray, settings: Loose) -> None:
+    used = (split.part >= 0) & ~np.isin(split.part, split.extra_parts)
+    split.loose = np.full(len(y), COLLAPSED)
+    split.loose[used] = LOOSE + stratified_parts(key[used], y[used], settings.folds, salt=3)
+    tested = min(settings.tested, settings.folds)
+    split.rounds += [
+        replace(round_, test_set=settings.name)
+        for round_ in fold_rounds(settings.folds, tested, False, LOOSE)
+    ]
+
+
+def _rotation(
+    rows: pd.DataFrame, grouping: Grouping, y: np.ndarray, settings: Splitting, thorough: bool
+) -> tuple[np.ndarray, list[Round]]:
+    """Each class's groups take turns to be held out, in no more folds than the class with the fewest has."""
+    used = ~grouping.left_out
+    fewest = pd.Series(grouping.key[used]).groupby(y[used]).nunique().min()
+    count = int(np.clip(fewest, 2, settings.folds))
+    part = np.full(len(y), COLLAPSED)
+    part[used] = stratified_parts(grouping.key[used], y[used], count)
+    if count > 2:
+        return part, fold_rounds(count, count, thorough)
+    # One group is left to train on, so choices are made between its two halves.
+    late = rows["line"].groupby(grouping.key).rank(pct=True).to_numpy() > 0.5
+    halves = [(2, 3), (2, 3), (0, 1), (0, 1)]
+    rounds = [Round(Fold(train, held), leave_one_out(train, train)) for held, train in enumerate(halves)]
+    return np.where(used, 2 * part + late, part), rounds
+
+
+def fold_rounds(count: int, tested: int, thorough: bool, first: int = 0) -> list[Round]:
     """Rounds share validation fits: the fit without parts i and j checks round i on j, and round j on i."""
-    rounds = []
-    for test in leave_one_out(tuple(range(count)), tuple(range(tested))):
-        partner = test.held ^ 1 if test.held ^ 1 < count else 0
+    rounds, parts = [], tuple(range(first, first + count))
+    for test in leave_one_out(parts, parts[:tested]):
+        partner = test.held ^ 1 if test.held ^ 1 in parts else first
         rounds.append(Round(test, leave_one_out(test.train, test.train if thorough else (partner,))))
     return rounds
 
@@ -84,7 +122,7 @@ def _cross_validation(
     part = np.full(len(y), COLLAPSED)
     tested = settings.folds if settings.method == "kfold" else 1
     part[used] = stratified_parts(group[used], y[used], settings.folds)
-    return part, _rounds(settings.folds, tested, thorough)
+    return part, fold_rounds(settings.folds, tested, thorough)
 
 
 def _own_folds(column: pd.Series, thorough: bool) -> tuple[np.ndarray, list[Round]]:
@@ -94,7 +132,7 @@ def _own_folds(column: pd.Series, thorough: bool) -> tuple[np.ndarray, list[Roun
             f"The split column holds {len(numbers)} different numbers. "
             "Number 3 to 20 folds, or write train, validation and test."
         )
-    return part, _rounds(len(numbers), len(numbers), thorough)
+    return part, fold_rounds(len(numbers), len(numbers), thorough)
 
 
 def _named_sides(rows: pd.DataFrame, settings: Splitting) -> np.ndarray:

@@ -9,9 +9,10 @@ from typing import Any, Literal, NamedTuple
 from skewlab.base.errors import NotApplicable
 from skewlab.base.processes import cores
 
-Tokenizer = Literal["words", "spaces", "kiwi", "spacing", "okt"]
+Tokenizer = Literal["words", "marks", "spaces", "kiwi", "spacing", "okt"]
 # Emoji, "!" and "?" say a lot; commas and full stops only add length.
 WORD = re.compile(r"\w+|[^\w\s.,'’]")
+MARKS = re.compile(r"\w+(?:'\w+)?|--|[^\w\s]")  # for style, where every comma counts
 LONGEST = 20_000  # characters of one text that Kiwi reads
 
 
@@ -63,4 +64,5 @@ def words(texts: Iterable[str], tokenizer: Tokenizer) -> Iterator[list[str]]:
         return (okt().morphs(text, norm=True, stem=True) for text in texts)
     if tokenizer == "spacing":
         texts = _kiwi().space(text[:LONGEST] for text in texts)
-    return (WORD.findall(text.lower()) if tokenizer == "words" else text.lower().split() for text in texts)
+    cut = {"words": WORD.findall, "marks": MARKS.findall}.get(tokenizer, str.split)
+    return (cut(text.lower()) for text in texts)

@@ -15,16 +15,26 @@ MAX_UNITS = 2000
 RANK_STEPS = 256
 
 
+def _resamples(units: int, seed: int) -> np.ndarray:
+    # Not the bare seed: data that was generated from the same one would line up with the resamples.
+    draws = np.random.default_rng([seed, DRAWS]).multinomial(units, np.full(units, 1 / units), DRAWS)
+    return np.vstack([np.ones(units), draws]).T.copy()
+
+
+def mean_draws(values: np.ndarray, seed: int) -> np.ndarray:
+    """The mean of independent values, and then of their resamples."""
+    unit = np.arange(len(values)) % MAX_UNITS
+    weights = _resamples(int(unit.max()) + 1, seed)
+    return np.asarray(np.bincount(unit, values) @ weights / (np.bincount(unit) @ weights))
+
+
 class Bootstrap:
     """Methods return an array whose first entry is for the rows as they are, and the rest for resamples."""
 
     def __init__(self, y: np.ndarray, group: np.ndarray, classes: int, seed: int) -> None:
         self.y, self.classes = y, classes
         self.unit = pd.factorize(group, sort=True)[0] % MAX_UNITS
-        units = int(self.unit.max()) + 1
-        # Not the bare seed: data that was generated from the same one would line up with the resamples.
-        draws = np.random.default_rng([seed, DRAWS]).multinomial(units, np.full(units, 1 / units), DRAWS)
-        self.weights = np.vstack([np.ones(units), draws]).T.copy()
+        self.weights = _resamples(int(self.unit.max()) + 1, seed)
 
     def _counts(self, cell: np.ndarray, cells: int) -> np.ndarray:
         per_unit = sparse.csr_matrix(

@@ -1,10 +1,11 @@
 """A study's table: every cell scored on the same rows, beside the majority class."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from skewlab.base.params import PASSAGE
 from skewlab.base.processes import run_all
 from skewlab.base.status import OK
 from skewlab.data.plan import Split
@@ -12,6 +13,7 @@ from skewlab.evaluation import metrics
 from skewlab.evaluation.bootstrap import Bootstrap, interval, joint_intervals, verdict
 from skewlab.evaluation.cells import Cell, Outcome
 from skewlab.evaluation.metrics import Goal
+from skewlab.evaluation.passages import vote
 
 MAJORITY = "majority"
 COLUMNS = [
@@ -52,10 +54,10 @@ class Entry:
                 row |= {f"{name}_{label}": each for label, each in zip(classes, value, strict=False)}
             else:
                 row[name] = value
-        return {name: _rounded(value) for name, value in row.items()}
+        return {name: rounded(value) for name, value in row.items()}
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, float | np.floating):
         return None if np.isnan(value) else round(float(value), 4) + 0.0
     return value
@@ -75,16 +77,24 @@ def majority(split: Split, y: np.ndarray, classes: int) -> Outcome:
     counts = [np.bincount(y[split.rows(*round_.test.train)], minlength=classes) for round_ in split.rounds]
     sizes = [len(split.rows(round_.test.held)) for round_ in split.rounds]
     shares = np.repeat([each / each.sum() for each in counts], sizes, axis=0)
-    mean = np.mean(counts, axis=0).round().astype(int).tolist()
+    strict = sum(not round_.is_loose for round_ in split.rounds)
+    mean = np.mean(counts[:strict], axis=0).round().astype(int).tolist()
     return Outcome([Cell("none", counts=mean, resampled=mean)], {"none": shares[None].astype(np.float32)})
 
 
 def build_table(
-    outcomes: dict[str, Outcome], tracks: dict[str, str], split: Split, y: np.ndarray, goal: Goal, seed: int
+    outcomes: dict[str, Outcome],
+    tracks: dict[str, str],
+    split: Split,
+    y: np.ndarray,
+    goal: Goal,
+    seed: int,
+    passages: np.ndarray | None = None,
 ) -> list[Entry]:
+    """`passages` are runs of the main test set's rows, as from `passages.runs`."""
     classes = int(y.max()) + 1
     best = recommend(outcomes, tracks).values()
-    table = []
+    sets = []
     for test_set, places in split.test_sets.items():
         rows = split.test_rows[places]
         entries = [
@@ -100,11 +110,20 @@ def build_table(
             for name, outcome in {MAJORITY: majority(split, y, classes), **outcomes}.items()
             for cell in outcome.cells
         ]
-        ran = [entry for entry in entries if entry.probabilities is not None]
+        sets.append(entries)
+        if test_set == "test" and passages is not None and len(passages):
+            sets.append([_by_passage(entry, passages) for entry in entries])
+    for entries in sets:
+        ran, rows = [entry for entry in entries if entry.probabilities is not None], entries[0].rows
         _score_all(ran, Bootstrap(y[rows], split.group[rows], classes, seed), goal)
         _compare(ran[1:], goal, chance=1 / len(np.unique(y[rows])))
-        table += entries
-    return table
+    return [entry for entries in sets for entry in entries]
+
+
+def _by_passage(entry: Entry, passages: np.ndarray) -> Entry:
+    """A passage goes by the id of its first row."""
+    voted = None if entry.probabilities is None else vote(entry.probabilities[:, passages])
+    return replace(entry, test_set=PASSAGE, rows=entry.rows[passages[:, 0]], probabilities=voted)
 
 
 def _score_all(entries: list[Entry], bootstrap: Bootstrap, goal: Goal) -> None:
@@ -166,3 +185,25 @@ def _compare(entries: list[Entry], goal: Goal, chance: float) -> None:
     margins = joint_intervals([entry.draws["balanced_accuracy"] - chance for entry in entries])
     for entry, (low, high) in zip(entries, margins, strict=True):
         entry.scores["versus_chance"] = verdict(low, high)
+
+
+def added_by(column: str, entries: list[Entry], reads: dict[str, set[str]]) -> dict[str, Any] | None:
+    """The best cell that reads `column` and more, against the best without it. Validation rows pick both."""
+    ran = [
+        entry for entry in entries if entry.test_set == "test" and entry.draws and entry.experiment in reads
+    ]
+    ran.sort(key=lambda entry: -(entry.cell.validation or 0))
+    both = next((entry for entry in ran if reads[entry.experiment] > {column}), None)
+    without = next((entry for entry in ran if column not in reads[entry.experiment]), None)
+    if both is None or without is None:
+        return None
+    gain = both.draws["score"] - without.draws["score"]
+    low, high = interval(gain)
+    found = {
+        "with": both.experiment,
+        "without": without.experiment,
+        "gain": gain[0],
+        "low": low,
+        "high": high,
+    }
+    return {name: rounded(value) for name, value in found.items()}

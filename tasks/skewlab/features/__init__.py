@@ -14,7 +14,11 @@ EXTRACTORS = {
     "cohesion_tfidf": "learnt_text:CohesionTfidf",
     "doc2vec": "learnt_text:Doc2Vec",
     "jamo_fasttext": "learnt_text:JamoFastText",
-    "tokens": "learnt_text:Tokens",
+    "tokens": "word_vectors:Tokens",
+    "word_vectors": "word_vectors:MeanVectors",
+    "style_tfidf": "style:StyleTfidf",
+    "word_frequencies": "style:WordFrequencies",
+    "subwords": "sentence:Subwords",
     "sentence": "sentence:SentenceEncoder",
     "resnet18": "image:ResNet18",
     "resnet50": "image:ResNet50",
@@ -24,6 +28,10 @@ EXTRACTORS = {
     "siglip": "image:SigLip",
     "thumbnail": "image:Thumbnail",
     "image_files": "image:ImageFiles",
+    "faces": "faces:Faces",
+    "mean_face": "faces:MeanFace",
+    "face_pixels": "faces:FacePixels",
+    "coco": "captions:Coco",
 }
 
 

@@ -21,19 +21,18 @@ IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 HALVES = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
 
 
-def pixels(paths: Any, size: int) -> np.ndarray:
-    """Squeezed to a square and not cropped, since a title or a face may lie at the edge."""
-    return np.stack(
-        [np.asarray(open_image(path).resize((size, size), Image.Resampling.BICUBIC)) for path in paths]
-    )
+def pixels(sources: Any, size: int) -> np.ndarray:
+    """From paths or arrays. Squeezed to a square and not cropped, since a title or a face may lie at the edge."""
+    images = (Image.fromarray(each) if isinstance(each, np.ndarray) else open_image(each) for each in sources)
+    return np.stack([np.asarray(image.resize((size, size), Image.Resampling.BICUBIC)) for image in images])
 
 
 def family(folder: Path) -> str:
     return str(read_json(folder / "config.json").get("model_type", "timm"))
 
 
-def image_network(folder: Path, size: int, pretrained: bool = True) -> Any:
-    """TensorFlow must have been imported through `base.networks`."""
+def image_network(folder: Path, size: int, pretrained: bool = True, largest: bool = False) -> Any:
+    """TensorFlow must have been imported through `base.networks`. `largest` takes the maximum over the image."""
     import keras
     import keras_hub
 
@@ -47,7 +46,9 @@ def image_network(folder: Path, size: int, pretrained: bool = True) -> Any:
     images = keras.Input((size, size, 3))
     scaled = keras.layers.Rescaling((1 / 255 / deviation).tolist(), (-mean / deviation).tolist())(images)
     output = backbone({"images": scaled} if isinstance(backbone.input, dict) else scaled)
-    if len(output.shape) == 4:
+    if largest and len(output.shape) > 2:
+        output = keras.ops.max(output, axis=tuple(range(1, len(output.shape) - 1)))
+    elif len(output.shape) == 4:
         output = keras.layers.GlobalAveragePooling2D()(output)
     elif len(output.shape) == 3:
         output = output[:, 0]  # the class token

@@ -7,7 +7,7 @@ Whatever needs many rows, such as a vocabulary or a scale, is a `Learner`, fitte
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -31,8 +31,14 @@ class Learner:
     def transform(self, values: Values) -> Values:
         return values
 
+    def about(self, encoded: Values, cache: Path | None) -> Any:
+        """What a model needs beside the values, given the training rows as `transform` gave them."""
+        return None
+
 
 class Extractor(Settings):
+    taught_by: ClassVar[tuple[str, ...]] = ()  # further inputs, which training reads and predicting does not
+
     def columns(self, profile: Profile) -> list[str]:
         """The inputs that this reads."""
         raise NotImplementedError
@@ -48,10 +54,16 @@ class Extractor(Settings):
     def learner(self) -> Learner:
         return Learner()
 
+    def describe(self, values: Values) -> dict[str, list[int]]:
+        """For the report, by title: how many rows have none of something, one, two and so on."""
+        return {}
+
 
 def role_column(role: str, profile: Profile) -> list[str]:
     if role not in profile.inputs:
-        raise NotApplicable(f"the study has no {role} column (`data.{role}`)")
+        raise NotApplicable(
+            profile.origin.get("absent", {}).get(role, f"the study has no {role} column (`data.{role}`)")
+        )
     return [role]
 
 
@@ -76,6 +88,9 @@ class Encoder:
         for learner, block in zip(self.learners, blocks, strict=True):
             self.categories += [slice(start + each.start, start + each.stop) for each in learner.categories]
             start += learner.transform(block.take(rows[:1])).shape[1] if len(blocks) > 1 else 0
+
+    def about(self, encoded: Values, cache: Path | None) -> Any:
+        return self.learners[0].about(encoded, cache) if len(self.learners) == 1 else None
 
     def encode(self, blocks: Sequence[Block], rows: np.ndarray) -> Values:
         parts = [

@@ -54,13 +54,14 @@ class Backbone(OfImages, Pretrained):
         "features/siglip.py",
     )
     size: int = Field(224, ge=32, le=448)
+    max_pool: bool = False  # the maximum over patches, in place of their mean or the class token
     normalise: bool = True  # centre and scale the vectors on the training rows
 
     def extract(self, rows: pd.DataFrame, cache: Path | None) -> np.ndarray:
         paths = rows["image"].tolist()
-        keys = [_digest(path) for path in paths]
-        # `normalise` does not change the vectors, so both forms share one cache.
-        plain = self.model_copy(update={"normalise": True})
+        keys = [digest(path) for path in paths]
+        # `normalise` does not change the vectors, nor does the class, so all share one cache.
+        plain = Backbone(**self.model_dump(exclude={"normalise"}))
         return plain.cached(keys, partial(plain._embed, dict(zip(keys, paths, strict=True))), cache)
 
     def learner(self) -> Learner:
@@ -75,7 +76,7 @@ class Backbone(OfImages, Pretrained):
             yield batch, network(images)[: len(batch)]
 
 
-def _digest(path: str) -> str:
+def digest(path: str) -> str:
     if not Path(path).is_file():
         open_image(path)  # for its message
     return sha256(Path(path))
@@ -98,7 +99,7 @@ def _traced(tf: Any, settings: Backbone, policy: str) -> Any:
     before = keras.config.dtype_policy()
     keras.config.set_dtype_policy(policy)
     try:
-        network = image_network(settings.folder(), settings.size)
+        network = image_network(settings.folder(), settings.size, largest=settings.max_pool)
     finally:
         keras.config.set_dtype_policy(before)
     return tf.function(lambda images: [tf.cast(network(images, training=False), tf.float32)], autograph=False)

@@ -1,7 +1,6 @@
 """Text features in which the costly part is learnt, and so is fitted on each training set."""
 
 import io
-from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +16,6 @@ from skewlab.features.ngrams import count_words
 from skewlab.features.pretrained import Centred
 from skewlab.features.tfidf import Vocabulary, jamo
 
-PADDING, UNKNOWN = 0, 1
-
 
 class Tokenized(OfText):
     """The shared, row-by-row part: each text as its tokens with a space between."""
@@ -27,37 +24,6 @@ class Tokenized(OfText):
 
     def extract(self, rows: pd.DataFrame, cache: Path | None) -> np.ndarray:
         return np.array([" ".join(text) for text in words(rows["text"].tolist(), self.tokenizer)], object)
-
-
-class Tokens(Tokenized):
-    """Token ids, padded with zeros, for networks that learn their own embeddings."""
-
-    max_tokens: PositiveInt = 64
-    max_words: PositiveInt = 30_000
-    min_count: PositiveInt = 2
-
-    def learner(self) -> Learner:
-        return TokenIds(self)
-
-
-class TokenIds(Learner):
-    def __init__(self, settings: Tokens) -> None:
-        self.settings = settings
-
-    def fit(self, values: np.ndarray) -> Self:
-        counts = Counter(word for text in values for word in text.split()).most_common(
-            self.settings.max_words
-        )
-        common = [word for word, count in counts if count >= self.settings.min_count]
-        self.ids = {word: number for number, word in enumerate(common, UNKNOWN + 1)}
-        return self
-
-    def transform(self, values: np.ndarray) -> np.ndarray:
-        ids = np.full((len(values), self.settings.max_tokens), PADDING, np.int32)
-        for row, text in zip(ids, values, strict=True):
-            known = [self.ids.get(word, UNKNOWN) for word in text.split()[: len(row)]]
-            row[: len(known)] = known
-        return ids
 
 
 class Doc2Vec(Tokenized):

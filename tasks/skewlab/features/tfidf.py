@@ -54,7 +54,7 @@ class WordTfidf(Tfidf):
 
     @property
     def can_fork(self) -> bool:
-        return self.tokenizer in ("words", "spaces")  # the others have threads of their own
+        return self.tokenizer in ("words", "marks", "spaces")  # the others have threads of their own
 
     def pinned(self) -> Self:
         if self.tokenizer == "okt":

@@ -15,6 +15,14 @@ MODELS = {
     "gradient_boosting": "classic:GradientBoosting",
     "mlp": "mlp:Mlp",
     "conv_lstm": "sequence:ConvLstm",
+    "kim_cnn": "kim:KimCnn",
+    "fine_tuned": "transformer:FineTuned",
+    "delta": "stylometry:Delta",
+    "spread_svm": "stylometry:SpreadSvm",
+    "svm_embedding": "two_level:SvmEmbedding",
+    "face_counts": "two_level:FaceCounts",
+    "late_fusion": "fusion:LateFusion",
+    "caption_taught": "captioned:CaptionTaught",
     "convnet": "convnet:Convnet",
 }
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.base.registry import configured, import_class
-from skewlab.models.base import Model, require_numbers
+from skewlab.models.base import Model, require_numbers, require_plain_loss
 from skewlab.strategies.base import Predictor, TrainingSet
 
 
@@ -65,8 +65,7 @@ class Estimator(Model):
 
     def fit(self, data: TrainingSet) -> Predictor:
         require_numbers(data)
-        if data.focus:
-            raise NotApplicable("the focal loss needs a Keras model, such as `mlp`")
+        require_plain_loss(data)
         if self.weights_are_repeats and data.origin is not None:
             _, first, copies = np.unique(data.origin, return_index=True, return_counts=True)
             data = data.take(first)

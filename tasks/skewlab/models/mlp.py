@@ -33,7 +33,7 @@ class Mlp(Network):
     weight_decay: float = Field(0.01, ge=0)
     batch_size: PositiveInt = 128
     epochs: PositiveInt = 60
-    patience: PositiveInt = 5
+    patience: PositiveInt | None = 5
 
     def shape(self, data: TrainingSet) -> tuple[int, bool]:
         require_numbers(data)

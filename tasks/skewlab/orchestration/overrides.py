@@ -38,7 +38,8 @@ def overridden(root: Path, study: str, form: Form) -> str:
         from skewlab.strategies import make_recipe
 
         for name in form.strategies:
-            make_recipe(name, {})
+            if not params.study(study).ranks:  # a ranking's own stage checks its two
+                make_recipe(name, {})
         for stage in trained:
             document[stage.block][stage.key]["strategies"] = list(form.strategies)
     if form.seed is not None:

@@ -12,11 +12,14 @@ from skewlab.data.images import open_image
 from skewlab.data.rows import Profile
 from skewlab.evaluation import curves, metrics
 from skewlab.evaluation.metrics import Goal
+from skewlab.evaluation.passages import runs, vote
 from skewlab.evaluation.table import Entry
 
 MISTAKES = 14
 GALLERY = 5
 COLUMNS_QUOTED = 6
+LENGTHS = (1, 2, 5, 10, 20, 50, 100, 200)
+FEWEST_PASSAGES = 10
 
 
 @dataclass
@@ -110,3 +113,17 @@ def _quote(row: pd.Series, profile: Profile) -> str:
     names = profile.table_columns
     quoted = [f"{profile.inputs[name].source} = {shown(name)}" for name in names[:COLUMNS_QUOTED]]
     return ", ".join(quoted + ["…"] * (len(names) > COLUMNS_QUOTED))
+
+
+def by_length(table: list[Entry], tested: pd.DataFrame, y: np.ndarray) -> dict[str, list[tuple[int, float]]]:
+    """Accuracy against the rows in a passage, for each experiment's best cell. The recommended one is first."""
+    passages = {length: found for length in LENGTHS if len(found := runs(tested, length)) >= FEWEST_PASSAGES}
+    curves: dict[str, list[tuple[int, float]]] = {}
+    for entry in sorted(table, key=lambda entry: -(entry.cell.validation or -np.inf)):
+        if entry.test_set == "test" and entry.probabilities is not None and entry.experiment not in curves:
+            said, truth = entry.probabilities[0], y[entry.rows]
+            curves[entry.experiment] = [
+                (length, round(float((vote(said[found]).argmax(axis=1) == truth[found[:, 0]]).mean()), 4))
+                for length, found in passages.items()
+            ]
+    return curves if len(passages) > 1 else {}

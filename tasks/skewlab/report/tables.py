@@ -9,7 +9,18 @@ from skewlab.base.spreadsheet import write_csv
 from skewlab.report.words import Row, metric_name, number
 
 HEADLINE = ("macro_f1", "balanced_accuracy", "accuracy", "score")
-SCALARS = (*HEADLINE, "weighted_f1", "mcc", "g_mean", "roc_auc", "pr_auc", "calibration_error", "validation")
+OF_RANKINGS = ("ndcg_10", "recall_10", "rmse", "coverage", "under_read_share")
+SCALARS = (
+    *HEADLINE,
+    *OF_RANKINGS,
+    "weighted_f1",
+    "mcc",
+    "g_mean",
+    "roc_auc",
+    "pr_auc",
+    "calibration_error",
+    "validation",
+)
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 
@@ -25,10 +36,10 @@ def as_csv(table: list[Row]) -> str:
 
 def from_csv(rows: Iterable[dict[str, str]]) -> list[Row]:
     """The columns of `table.csv` that `readable` shows, typed again."""
-    scores = (*HEADLINE, "score_low", "score_high")
+    scores = (*HEADLINE, *OF_RANKINGS, "score_low", "score_high")
     return [
         row
-        | {name: float(row[name]) if row[name] else None for name in scores}
+        | {name: float(row[name]) if row[name] else None for name in scores if name in row}
         | {name: row[name] == "true" for name in ("recommended", "optimistic")}
         for row in rows
     ]
@@ -36,13 +47,15 @@ def from_csv(rows: Iterable[dict[str, str]]) -> list[Row]:
 
 def as_metrics(table: list[Row]) -> dict[str, Any]:
     def scalars(row: Row, names: tuple[str, ...]) -> dict[str, float]:
-        return {name: row[name] for name in names if row[name] is not None}
+        return {name: row[name] for name in names if row.get(name) is not None}
 
     saved: dict[str, Any] = {}
     for row in table:
         if row["status"] == "ok":
             test_set = saved.setdefault(row["test_set"], {})
-            test_set.setdefault(row["experiment"], {})[row["strategy"]] = scalars(row, HEADLINE[:2])
+            test_set.setdefault(row["experiment"], {})[row["strategy"]] = scalars(
+                row, (*HEADLINE[:2], *OF_RANKINGS[:2])
+            )
             if row["recommended"]:
                 name = "recommended" if row["track"] == "main" else f"recommended_{row['track']}"
                 test_set[name] = scalars(row, SCALARS)
@@ -52,7 +65,7 @@ def as_metrics(table: list[Row]) -> dict[str, Any]:
 def readable(table: list[Row], classes: list[str]) -> tuple[list[str], list[list[str]]]:
     """A header and rows for people: the objective with its interval, and the recall of `classes`."""
     objective = table[0]["objective"]
-    others = [name for name in HEADLINE[:3] if name != objective]
+    others = [name for name in (*HEADLINE[:3], *OF_RANKINGS) if name != objective and name in table[0]]
     leading = ["test_set"] * (len({row["test_set"] for row in table}) > 1) + ["experiment", "strategy"]
     header = [name.replace("_", " ") for name in leading] + [f"{metric_name(objective)} (95%)"]
     header += [*map(metric_name, others), *(f"recall {name}" for name in classes), "against none"]

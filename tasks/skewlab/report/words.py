@@ -13,6 +13,10 @@ METRIC_NAMES = {
     "roc_auc": "ROC AUC",
     "pr_auc": "PR AUC",
     "f1": "F1",
+    "ndcg_10": "nDCG@10",
+    "recall_10": "recall@10",
+    "rmse": "RMSE",
+    "under_read_share": "under-read",
     "cost": "cost per row",
 }
 
@@ -57,6 +61,14 @@ def verdict(table: list[Row], largest: str, positive: str | None, floor: float |
                 f"Its accuracy, {number(row['accuracy'])}, is below the {number(baseline['accuracy'])} "
                 "of that constant answer."
             )
+    poor = {row["experiment"] for row in ran} - {
+        row["experiment"] for row in ran if row["accuracy"] > baseline["accuracy"]
+    }
+    if poor := poor - {row["experiment"] for row in best}:
+        said.append(
+            f"Always answering “{largest}” has an accuracy of {number(baseline['accuracy'])}, "
+            f"which no cell of {', '.join(sorted(poor))} beats."
+        )
     if failed := sum(row["status"] == "failed" for row in rows):
         said.append(f"{failed} of {len(rows)} cells failed, so this table is incomplete.")
     return said
@@ -75,4 +87,15 @@ def _against_none(best: Row, ran: list[Row]) -> list[str]:
         ["For this model, every strategy is no better than doing nothing."]
         if tried and "better" not in tried and not best["versus_none"]
         else []
+    )
+
+
+def addition(column: str, found: Row, metric: str, sign: int) -> str:
+    """What `evaluation.table.added_by` found."""
+    low, high = sorted((sign * found["low"], sign * found["high"]))
+    effect = "helps" if low > 0 else "does harm" if high < 0 else "adds nothing beyond noise"
+    return (
+        f"The {column} {effect}: {found['with']} reads it and {found['without']} does not, and their paired "
+        f"difference in {metric_name(metric)} is {number(found['gain'], True)} "
+        f"({number(found['low'], True)} to {number(found['high'], True)})."
     )

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skewlab.base.params import Objective
+from skewlab.base.params import RANKING, Objective
 from skewlab.base.status import FAILED, OK
 from skewlab.evaluation import metrics
-from skewlab.evaluation.bootstrap import Bootstrap, joint_intervals, verdict
+from skewlab.evaluation.bootstrap import Bootstrap, joint_intervals, mean_draws, verdict
 from skewlab.evaluation.metrics import Goal
 
 MIN_COMMON = 20
@@ -97,7 +97,7 @@ def _shown(value: Any) -> str:
 
 def _cells(version: Version, test_set: str) -> tuple[dict[Key, str], dict[str, Key]]:
     """Each cell's status, and each track's recommended cell."""
-    rows = version.table[version.table["test_set"] == test_set].iloc[1:]
+    rows = version.table[(version.table["test_set"] == test_set) & (version.table["track"] != "")]
     keys = list(zip(rows["experiment"], rows["strategy"], strict=True))
     best = {
         track: key
@@ -122,7 +122,7 @@ def _compare_on(test_set: str, old: Version, new: Version, goal: Goal, compariso
     tested = [side.drop_duplicates("id")[["id", "label", "group"]].astype({"label": "str"}) for side in sides]
     common = tested[1].merge(tested[0][["id", "label"]]).sort_values("id")
     classes = list(new.summary["classes"])
-    if classes != list(old.summary["classes"]):
+    if (RANKING in old.table) != (RANKING in new.table) or classes != list(old.summary["classes"]):
         why = "the classes changed"
     elif len(common) < min(MIN_COMMON, *map(len, tested)) or common["label"].nunique() < 2:
         why = f"only {len(common):,} test rows are in both"
@@ -162,11 +162,13 @@ class _Scorer:
         self.cells = [
             side[side["id"].isin(common["id"])].groupby(["experiment", "strategy"]) for side in sides
         ]
-        y = pd.Index(classes).get_indexer(common["label"])
+        y = pd.Index(classes, dtype="str").get_indexer(common["label"])
         self.bootstrap = Bootstrap(y, common["group"].to_numpy(), len(classes), seed=0)
 
     def _draws(self, side: int, key: Key) -> np.ndarray:
         """Resamples of the objective, each class's recall and each class's precision; the mean over seeds."""
+        if self.goal.metric == RANKING:
+            return mean_draws(self.cells[side].get_group(key).sort_values("id")[RANKING].to_numpy(), 0)[None]
         repeats = []
         for _, rows in self.cells[side].get_group(key).sort_values("id").groupby("repeat"):
             probabilities = rows[[f"p_{name}" for name in self.classes]].to_numpy()

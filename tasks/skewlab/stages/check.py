@@ -13,7 +13,7 @@ from skewlab.report.pages import render
 def run(root: Path, params: Params, name: str) -> None:
     write_index(root, params)
     with (root / "reports" / name / "table.csv").open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["test_set"] == "test"][1:]
+        rows = [row for row in csv.DictReader(file) if row["test_set"] == "test" and row["track"]]
     nothing_ran = not any(row["recommended"] == "true" for row in rows)
     if bad := [row for row in rows if row["status"] == FAILED or nothing_ran]:
         lines = [f"  {row['experiment']} with {row['strategy']}: {row['reason']}" for row in bad[:8]]

@@ -7,7 +7,7 @@ from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Params
 from skewlab.base.status import OK, Trouble
 from skewlab.features import make_extractor
-from skewlab.features.base import Extracted, Reader
+from skewlab.features.base import Extracted, Reader, role_column
 from skewlab.stages.store import Store
 
 
@@ -17,11 +17,15 @@ def run(root: Path, params: Params, name: str) -> None:
     extractor = make_extractor(features.extractor, features.options)
     try:
         columns = extractor.columns(store.profile)
+        teachers = [column for role in extractor.taught_by for column in role_column(role, store.profile)]
         extractor = extractor.pinned()
     except SkewlabError as error:
         # The cells that need these features will say why they did not run. The others still can.
         store.save_result(f"features/{name}", [asdict(Trouble.of(error))], None)
         return
     reader = Reader(extractor, {column: store.profile.inputs[column] for column in columns})
-    extracted = Extracted(reader, extractor.extract(store.rows(columns), store.cache))
-    store.save_result(f"features/{name}", [{"status": OK, "settings": extractor.model_dump()}], extracted)
+    values = extractor.extract(store.rows(columns + teachers), store.cache)
+    status = {"status": OK, "settings": extractor.model_dump(), "columns": columns}
+    store.save_result(
+        f"features/{name}", [status | {"counts": extractor.describe(values)}], Extracted(reader, values)
+    )

@@ -6,8 +6,9 @@ import joblib
 
 from skewlab.base.files import read_json, replacing, write_json
 from skewlab.base.params import Params, short_name
+from skewlab.base.status import MODEL_FORMAT
 from skewlab.stages.results import Results
-from skewlab.training.refit import MODEL_FORMAT, refit
+from skewlab.training.refit import refit
 
 
 def run(root: Path, params: Params, name: str) -> None:
@@ -25,4 +26,6 @@ def run(root: Path, params: Params, name: str) -> None:
             tracks[track] = {"experiment": short_name(key, name), "strategy": strategy, "columns": columns}
         image = results.profile.inputs.get("image")
         saved = {"format": MODEL_FORMAT, "classes": results.labels.classes, "image": image and image.source}
+        if cutting := results.profile.origin.get("cutting"):
+            saved["cutting"] = cutting
         write_json(folder / "model.json", saved | {"tracks": tracks})

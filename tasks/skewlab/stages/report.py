@@ -1,7 +1,6 @@
 """`report@STUDY`: the table, in every form, and the choice of what to refit."""
 
-import platform
-from importlib.metadata import version
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +9,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from skewlab.base.files import read_json, remove, replacing, write_json, write_text
+from skewlab.base.files import read_json, replacing, write_json
 from skewlab.base.params import Params, short_name
-from skewlab.base.settings import dump_yaml
-from skewlab.base.spreadsheet import write_frame
-from skewlab.evaluation.table import Entry, build_table, recommend
-from skewlab.report import tables, words
-from skewlab.report.details import Details, details_of
-from skewlab.report.pages import render
+from skewlab.evaluation.passages import runs
+from skewlab.evaluation.table import Entry, added_by, build_table, recommend
+from skewlab.report import words
+from skewlab.report.details import by_length, details_of
+from skewlab.report.exploring import explore
+from skewlab.stages.publishing import prune, write_page, write_plots, write_rows, write_tables
 from skewlab.stages.results import Results
 
-LIBRARIES = (
-    "skewlab",
-    "dvc",
-    "great-expectations",
-    "scikit-learn",
-    "imbalanced-learn",
-    "tensorflow",
-    "pandas",
-    "numpy",
-)
 METHODS = {
     "kfold": "{rounds}-fold cross-validation",
     "stratified": "one stratified test split",
+    "rotate": "each class's groups held out in turn",
     "time": "tested on the latest rows",
     "column": "split as the data says",
 }
@@ -40,7 +30,8 @@ METHODS = {
 
 def run(root: Path, params: Params, name: str) -> None:
     results = Results(root, params, name)
-    _prune(results)
+    prune(results)
+    folder, parameters = results.reports, params.of_study(name)
     matrices, y, classes, goal = (
         params.matrices_of(name),
         results.labels.y,
@@ -50,51 +41,52 @@ def run(root: Path, params: Params, name: str) -> None:
     keys = {short_name(key, name): key for key in matrices}
     outcomes = {short: results.outcome(key) for short, key in keys.items()}
     tracks = {short: matrices[key].track for short, key in keys.items()}
-    entries = build_table(outcomes, tracks, results.split, y, goal, results.study.seed)
-    test_sets = results.study.split.test_sets
+    rows, counts, splitting = results.rows(), np.bincount(y), results.study.split
+    tested = rows.iloc[results.split.test_rows[results.split.test_sets["test"]]]
+    passages = runs(tested, splitting.passage) if splitting.passage else None
+    entries = build_table(outcomes, tracks, results.split, y, goal, results.study.seed, passages)
+    test_sets = splitting.described
     optimistic = {name for name, test_set in test_sets.items() if test_set.optimistic}
     table = [entry.as_row(classes) | {"optimistic": entry.test_set in optimistic} for entry in entries]
 
-    rows, counts = results.rows(), np.bincount(y)
     best = [entry for entry in entries if entry.recommended and entry.test_set == "test"]
     best.sort(key=lambda entry: entry.track != "main")
     details = [details_of(entry, entries, rows, y, results.profile, goal) for entry in best]
     positive = None if goal.positive is None else classes[goal.positive]
     verdict = words.verdict(table, classes[int(np.argmax(entries[0].cell.counts))], positive, goal.floor)
-    caption = " ".join(["Synthetic data."] * bool(results.profile.origin.get("synthetic")) + verdict)
-    caption += " * marks the cell chosen on validation rows."
-
-    folder, parameters = results.reports, params.of_study(name)
-    write_text(folder / "table.csv", tables.as_csv(table))
-    write_text(folder / "table.md", tables.as_markdown(table, classes, caption))
-    write_text(folder / "table.tex", tables.as_latex(table, classes, caption))
-    write_json(folder / "metrics.json", tables.as_metrics(table))
+    paths = {key: results.work / "features" / key / "status.json" for key in parameters["features"]}
+    statuses = {key: read_json(path)[0] for key, path in paths.items() if path.exists()}
+    reads = {short: _reads(f"experiments/{key}", params, statuses) for short, key in keys.items()}
+    if image_gain := added_by("image", entries, reads):
+        verdict.append(words.addition("image", image_gain, goal.metric, goal.sign))
     summary = {
         "verdict": verdict,
         "rows": len(y),
         "classes": dict(zip(classes, counts.tolist(), strict=True)),
     }
-    write_json(
-        folder / "summary.json", summary | {"origin": results.profile.origin, "parameters": parameters}
-    )
-    _write_plots(folder / "plots", table, details[:1])
+    summary |= {"image_gain": image_gain} if image_gain else {}
+    write_tables(results, table, classes, summary | {"origin": results.profile.origin})
+    curve = [
+        (points[0][0], round(float(np.mean([each[1] for each in points])), 4))
+        for first in details[:1]
+        for points in zip(*first.precision_recall.values(), strict=True)
+    ]
+    write_plots(results, table, curve, [point[1:] for first in details[:1] for point in first.reliability])
     _write_predictions(folder, entries, (best or entries)[0], rows, results)
-    page = render(
+    write_page(
+        results,
         "study.html",
-        name=name,
         table=table,
         verdict=verdict,
         details=details,
         test_sets=test_sets,
         profile=results.profile,
         counts=counts.tolist(),
-        facts=results.split.facts,
-        method=METHODS[results.study.split.method].format(rounds=len(results.split.rounds)),
-        parameters=dump_yaml(parameters),
-        pretrained=_pretrained(results, list(parameters["features"])),
-        versions={"Python": platform.python_version()} | {library: version(library) for library in LIBRARIES},
+        method=METHODS[splitting.method].format(rounds=splitting.folds),
+        by_length=by_length(entries, tested, y) if passages is not None else {},
+        exploration=explore(rows, results.profile, results.study.data, statuses.values()),
+        pretrained=_pretrained(statuses.values()),
     )
-    write_text(folder / "index.html", page)
     # The parameters are here so that the refit, which depends on this file, follows them.
     choice = {
         track: [keys[short], cell.strategy] for track, (short, cell) in recommend(outcomes, tracks).items()
@@ -102,36 +94,17 @@ def run(root: Path, params: Params, name: str) -> None:
     write_json(results.work / "choice.json", {"tracks": choice, "parameters": parameters})
 
 
-def _prune(results: Results) -> None:
-    """DVC leaves the outputs of a removed stage in place."""
-    for kind, entries in (("features", results.params.features), ("experiments", results.params.matrices)):
-        for path in (results.work / kind).iterdir():
-            if path.name not in entries or entries[path.name].study != results.name:
-                remove(path)
+def _reads(slot: str, params: Params, statuses: dict[str, Any]) -> set[str]:
+    """The columns from which a slot is made."""
+    kind, key = slot.split("/")
+    if kind == "features":
+        return set(statuses[key].get("columns", []))
+    return {column for each in params.matrices[key].inputs for column in _reads(each, params, statuses)}
 
 
-def _pretrained(results: Results, features: list[str]) -> list[str]:
-    paths = [results.work / "features" / key / "status.json" for key in features]
-    settings = [read_json(path)[0].get("settings", {}) for path in paths if path.exists()]
+def _pretrained(statuses: Iterable[dict[str, Any]]) -> list[str]:
+    settings = [status.get("settings", {}) for status in statuses]
     return sorted({f"{each['model']} at {each['revision']}" for each in settings if "revision" in each})
-
-
-def _write_plots(folder: Path, table: list[dict[str, Any]], details: list[Details]) -> None:
-    plots = {
-        "cells": [
-            {"cell": f"{row['experiment']} {row['strategy']}", "score": row["score"]}
-            for row in table
-            if row["test_set"] == "test" and row["status"] == "ok"
-        ],
-        "precision_recall": [
-            {"recall": points[0][0], "precision": round(float(np.mean([each[1] for each in points])), 4)}
-            for best in details
-            for points in zip(*best.precision_recall.values(), strict=True)
-        ],
-        "calibration": [{"stated": x, "observed": y} for best in details for _, x, y in best.reliability],
-    }
-    for name, points in plots.items():
-        write_text(folder / f"{name}.csv", tables.as_csv(points) if points else "")
 
 
 def _write_predictions(
@@ -163,6 +136,4 @@ def _write_predictions(
         for entry in entries:
             for repeat in range(0 if entry.probabilities is None else len(entry.probabilities)):
                 writer.write_table(predictions(entry, repeat))
-    shown = first.select(first.column_names[6:]).sort_by("line").to_pandas()
-    with replacing(folder / "predictions.csv") as path, path.open("w", encoding="utf-8", newline="") as file:
-        write_frame(file, shown)
+    write_rows(folder / "predictions.csv", first.select(first.column_names[6:]).sort_by("line").to_pandas())

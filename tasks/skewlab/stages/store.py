@@ -51,9 +51,9 @@ class Store:
     def save_split(self, split: Split, ids: pd.Series) -> None:
         with replacing(self.work / "split") as folder:
             write_json(folder / "plan.json", {"rounds": [*map(asdict, split.rounds)], "facts": split.facts})
-            pd.DataFrame({"id": ids, "group": split.group, "part": split.part}).to_parquet(
-                folder / "parts.parquet"
-            )
+            loose = {} if split.loose is None else {"loose": split.loose}
+            parts = pd.DataFrame({"id": ids, "group": split.group, "part": split.part} | loose)
+            parts.to_parquet(folder / "parts.parquet")
 
     @cached_property
     def split(self) -> Split:
@@ -65,7 +65,8 @@ class Store:
                 Fold(tuple(each["train"]), each["held"]) for each in (saved["test"], *saved["checks"])
             )
             rounds.append(Round(test, tuple(checks), saved["test_set"]))
-        return Split(np.asarray(parts["part"]), np.asarray(parts["group"]), rounds, plan["facts"])
+        loose = np.asarray(parts["loose"]) if "loose" in parts else None
+        return Split(np.asarray(parts["part"]), np.asarray(parts["group"]), rounds, plan["facts"], loose)
 
     def save_result(self, slot: str, status: object, result: object) -> None:
         """A slot is `features/NAME` or `experiments/NAME`. Its status can be read without its result."""

@@ -30,6 +30,8 @@ class TrainingSet:
     watch: "TrainingSet | None" = None  # training rows held back before any strategy, to stop early on
     soft: np.ndarray | None = None  # each row's shares of the classes
     cache: Path | None = None  # for checkpoints
+    group: np.ndarray | None = None  # unknown once a sampler has made new rows
+    about: Any = None  # what the features tell a model beside their values, such as the vectors of token ids
     # Results that cells with the same first steps share. `changed` starts it afresh.
     shared: dict[str, Any] = field(default_factory=dict)
 
@@ -40,13 +42,18 @@ class TrainingSet:
     def changed(self, **changes: Any) -> "TrainingSet":
         if "y" in changes:
             changes.setdefault("soft", None)
+        if len(changes.get("y", self.y)) != len(self.y):
+            changes.setdefault("group", None)
         return replace(self, shared={}, **changes)
 
     def take(self, rows: np.ndarray) -> "TrainingSet":
         weights = None if self.weights is None else self.weights[rows]
         origin = rows if self.origin is None else self.origin[rows]
         soft = None if self.soft is None else self.soft[rows]
-        return self.changed(X=self.X[rows], y=self.y[rows], weights=weights, origin=origin, soft=soft)
+        group = None if self.group is None else self.group[rows]
+        return self.changed(
+            X=self.X[rows], y=self.y[rows], weights=weights, origin=origin, soft=soft, group=group
+        )
 
 
 Fit = Callable[[TrainingSet], Predictor]

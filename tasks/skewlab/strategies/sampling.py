@@ -7,7 +7,7 @@ import numpy as np
 from imblearn import over_sampling, under_sampling
 from imblearn.base import BaseSampler
 from imblearn.over_sampling.base import BaseOverSampler
-from pydantic import Field
+from pydantic import Field, PositiveInt
 from scipy import sparse
 
 from skewlab.base.errors import NotApplicable
@@ -37,7 +37,7 @@ class Sampling(Strategy):
             np.isin(_dense(X[:, block]), (0, 1)).all() for block in data.categories
         ):
             raise NotApplicable("it would blend categories; `smote` handles them")
-        return data.changed(X=X, y=y, origin=None)
+        return data.changed(X=X, y=y, origin=None, group=None)
 
     def fit(self, data: TrainingSet, rest: Fit, log: Log) -> Predictor:
         if repr(self) not in data.shared:
@@ -62,9 +62,10 @@ class Balancing(Sampling):
 
 class Undersample(Balancing):
     by_distance: ClassVar[bool] = False
+    rows: PositiveInt | None = None  # the most that a class keeps, in place of `ratio`
 
     def sampler(self, data: TrainingSet, notes: list[str]) -> BaseSampler:
-        wanted = int(data.counts[data.counts > 0].min() / self.ratio)
+        wanted = self.rows or int(data.counts[data.counts > 0].min() / self.ratio)
         sizes = {label: wanted for label, count in enumerate(data.counts) if count > wanted}
         return under_sampling.RandomUnderSampler(sampling_strategy=sizes, random_state=data.seed)
 

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from skewlab.base.params import Data
+from skewlab.base.errors import SkewlabError
+from skewlab.base.params import RANKING, Data
 from skewlab.base.registry import look_up
 from skewlab.data.images import import_images
 from skewlab.data.read import column_name
 from skewlab.data.rows import Profile, prepare_rows
-from skewlab.studies.base import Loader
+from skewlab.studies.base import Library, Loader
 
 LOADERS = {
     "file": "file:UserFile",
@@ -19,6 +20,10 @@ LOADERS = {
     "digits": "digits:Digits",
     "goodbooks_covers": "covers.goodbooks:Goodbooks",
     "goodreads_snapshot": "covers.snapshot:GoodreadsSnapshot",
+    "author_books": "authors:AuthorBooks",
+    "books": "books.loading:Books",
+    "msctd": "dialogues:Msctd",
+    "mvsa": "dialogues:Mvsa",
 }
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 
@@ -33,8 +38,17 @@ def load_rows(
 ) -> tuple[pd.DataFrame, Profile]:
     """`images` is the folder in which to keep the rows' images."""
     loaded = make_loader(data).load(path, data, cache)
-    data = data.model_copy(update={"set_aside": (*data.set_aside, *loaded.too_small)})
+    if isinstance(loaded, Library):
+        raise SkewlabError(f"The loader {data.loader!r} gives ratings, which need `metric: {RANKING}`.")
+    absent = dict.fromkeys(loaded.origin.get("absent", {}))
+    data = data.model_copy(update={"set_aside": (*data.set_aside, *loaded.too_small)} | absent)
     imported = import_images(loaded.table[column_name(data.image)], images) if data.image else None
     rows, profile = prepare_rows(loaded.table, data, imported)
     profile.origin = loaded.origin
     return rows, profile
+
+
+def load_library(path: Path, data: Data, cache: Path) -> Library:
+    if not isinstance(loaded := make_loader(data).load(path, data, cache), Library):
+        raise SkewlabError(f"`metric: {RANKING}` ranks books by ratings. See `skewlab add books`.")
+    return loaded

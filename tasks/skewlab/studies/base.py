@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -15,12 +15,27 @@ from skewlab.base.settings import Settings
 class Loaded:
     table: pd.DataFrame  # strings, as from `read_table`
     # For the report: `sources`, and optionally `credit`, `notes`, `tables` and `synthetic`.
+    # `absent` says for a role why it has no column, and `cutting` how rows were cut from long texts.
     origin: dict[str, Any] = field(default_factory=dict)
     too_small: list[str] = field(default_factory=list)  # classes to set aside
 
 
+@dataclass(kw_only=True)
+class Library(Loaded):
+    """`table` has `id`, `reader`, `book` (a position in `catalogue`), `rating`, `line` and `extra`."""
+
+    catalogue: pd.DataFrame
+    attributes: pd.DataFrame  # a row per book, with "" for unknown
+
+    def describe(self) -> list[str]:
+        counts = f"{len(self.table):,} ratings of {len(self.catalogue):,} books"
+        return [f"{counts} by {self.table['reader'].nunique():,} readers.", *self.origin["notes"]]
+
+
 class Loader(Settings):
     """Its fields are the study's `data.options`."""
+
+    expectations: ClassVar[tuple[dict[str, Any], ...]] = ()  # for the starter suite
 
     def load(self, path: Path, data: Data, cache: Path) -> Loaded:
         """`path` is `data.path` in the workspace, and `cache` a folder for downloads."""

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from skewlab.base.params import Data
 from skewlab.crawl.snapshot import current, read_snapshot
+from skewlab.data.downloads import fetch, mirrored
 from skewlab.data.read import as_strings, read_table
 from skewlab.studies.base import Loaded, Loader, snapshot_origin, source
-from skewlab.studies.downloads import fetch, mirrored
 
 NSMC_CREDIT = "Naver sentiment movie corpus, by Lucy Park (CC0)."
 KOTE_CREDIT = "KOTE, by Jeon, Lee and Kim (MIT): online comments, each labelled by five people."

@@ -85,6 +85,8 @@ class Bench:
             self.encoder.categories,
             soft=soft,
             cache=self.labels.cache,
+            group=self.labels.group[self.rows],
+            about=self.encoder.about(self.encoded(self.rows), self.labels.cache),
         )
         if not stops_early:
             return data
@@ -102,4 +104,5 @@ class Bench:
             predictor = recipe.fit(data, model.fit, log)
         if any(warning.category.__name__ == "ConvergenceWarning" for warning in caught):
             log.notes.append("the solver stopped before it converged")
+        log.notes += getattr(predictor, "notes", [])
         return FittedModel(self.encoder, predictor, self.labels.ids[self.rows], log)

@@ -42,11 +42,12 @@ class Trial:
     inputs: Inputs
     test: Fold
     checks: tuple[Fold, ...]
+    is_loose: bool = False  # if so, its validation rows have no say in what is recommended
 
 
 def trials_of(blocks: Sequence[Block], split: Split) -> list[Trial]:
-    inputs = Inputs(blocks, split.part)
-    return [Trial(inputs, round_.test, round_.checks) for round_ in split.rounds]
+    inputs = {each.is_loose: Inputs(blocks, split.partition(each.test.held)) for each in split.rounds}
+    return [Trial(inputs[each.is_loose], each.test, each.checks, each.is_loose) for each in split.rounds]
 
 
 class Fit(NamedTuple):
@@ -78,6 +79,7 @@ class Trainer(Components):
     def __init__(self, matrix: Matrix, trials: list[Trial], labels: Labels, goal: Goal, seed: int) -> None:
         super().__init__(matrix)
         self.trials, self.labels, self.goal = trials, labels, goal
+        self.strict = sum(not trial.is_loose for trial in trials)  # the loose ones come last
         self.seeds = [model_seed(seed, each) for each in matrix.seeds]
         self.by_steps = {recipe.key: recipe for recipe in self.recipes.values()}
         self.done: dict[Fit, Fitted | Trouble] = {}
@@ -109,7 +111,8 @@ class Trainer(Components):
         for fit in fits:
             if fit not in self.done:
                 jobs[fit.inputs, fit.train, fit.seed, fit.steps[:1]][fit] = None
-        queue = [list(job) for job in jobs.values()]
+        # The longest first, so that the cores finish together.
+        queue = sorted(map(list, jobs.values()), key=lambda job: -len(job[0].train))
         results = run_all(lambda number: self._fit_job(queue[number]), range(len(queue)), what)
         for job, fitted in zip(queue, results, strict=True):
             self.done.update(zip(job, fitted, strict=True))
@@ -162,7 +165,7 @@ class Trainer(Components):
         decision = self.recipes[name].decision
         try:
             choices = [choose(validation, decision, self.goal) for validation in validations]
-            return [*choices, choose(Validation.pooled(validations[: len(self.trials)]), decision, self.goal)]
+            return [*choices, choose(Validation.pooled(validations[: self.strict]), decision, self.goal)]
         except Exception as error:
             return Trouble.of(error)
 
@@ -195,7 +198,7 @@ class Trainer(Components):
             )
         merits = []
         for start in range(0, len(choices), len(self.trials)):
-            rounds = choices[start : start + len(self.trials)]
+            rounds = choices[start : start + self.strict]
             y = self.labels.y[np.concatenate([choice.rows for choice in rounds])]
             merits.append(self.goal.merit(y, np.concatenate([choice.probabilities for choice in rounds])))
         before = [self._counts(trial) for trial in trials]
@@ -209,8 +212,8 @@ class Trainer(Components):
                 validation=float(np.mean(merits)),
                 options=self.grid[overall.point],
                 shift=overall.shift.tolist(),
-                counts=np.mean(before, axis=0).round().astype(int).tolist(),
-                resampled=np.mean(after, axis=0).round().astype(int).tolist(),
+                counts=np.mean(before[: self.strict], axis=0).round().astype(int).tolist(),
+                resampled=np.mean(after[: self.strict], axis=0).round().astype(int).tolist(),
                 notes=sorted({note for final in finals for note in final.log.notes}),
             )
         )

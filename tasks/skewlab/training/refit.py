@@ -18,8 +18,6 @@ from skewlab.training.fitting import Bench, FittedModel, Labels
 from skewlab.training.matrix import model_seed
 from skewlab.training.stacking import as_block, out_of_fold
 
-MODEL_FORMAT = 1
-
 
 @dataclass
 class Pipeline:

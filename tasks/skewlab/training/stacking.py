@@ -47,14 +47,15 @@ def plan_trials(
             raise NotApplicable(
                 "a class has under two validation rows to learn from; try `split.validation: all`"
             )
-        if round_.test_set != "test" and not is_stack:
+        if round_.test_set != "test" and not round_.is_loose and not is_stack:
             shared = trials[0].inputs  # and with it the fits
         else:
             shared = Inputs(blocks, np.full(len(labels.y), UNUSED))
             shared.part[split.rows(*round_.test.train)] = PARTS
             shared.part[rows] = stratified_parts(labels.group[rows], labels.y[rows], PARTS, salt=2)
         shared.part[split.rows(round_.test.held)] = number
-        trials.append(Trial(shared, Fold(folds + always, number), leave_one_out(folds + always, folds)))
+        train = folds + always
+        trials.append(Trial(shared, Fold(train, number), leave_one_out(train, folds), round_.is_loose))
     return trials
 
 
@@ -80,7 +81,11 @@ def _blocks(outcome: Outcome, split: Split) -> list[Block]:
 def out_of_fold(outcome: Outcome, split: Split) -> Block:
     """For the refit: one prediction for each row that some model did not see, and NaN for the others."""
     merged = np.full((len(split.part), len(outcome.cells[0].counts)), np.nan, np.float32)
-    for probabilities in _predictions(outcome, split):
+    strict = [
+        pair for pair in zip(split.rounds, _predictions(outcome, split), strict=True) if not pair[0].is_loose
+    ]
+    for _, probabilities in strict:
         merged = np.where(np.isnan(probabilities), merged, probabilities)
-    merged[split.test_rows] = outcome.test[outcome.cells[0].strategy][0]
+    for round_, probabilities in strict:  # a test fit has learnt from more rows than a validation fit
+        merged[split.rows(round_.test.held)] = probabilities[split.rows(round_.test.held)]
     return as_block(merged)

@@ -1,5 +1,5 @@
 """Great Expectations suites, their checks and their Data Docs."""
 
-import os
+from skewlab.base.processes import quiet_great_expectations
 
-os.environ["GX_ANALYTICS_ENABLED"] = "false"
+quiet_great_expectations()

@@ -1,9 +1,10 @@
 """A study's starter suite, and the tables that its expectations are checked against.
 
-An expectation's `meta.table` names its table: `rows` (the default), `classes` and `numeric` are checked
-before the split, `groups` and `coverage` after it.
+An expectation's `meta.table` names its table: `rows` (the default), `classes`, `numeric` and `catalogue` are
+checked before the split, `groups` and `coverage` after it.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 from skewlab.data.plan import Split
 from skewlab.data.rows import Profile
 
-TABLES = ("rows", "classes", "numeric", "groups", "coverage")
+TABLES = ("rows", "classes", "numeric", "catalogue", "groups", "coverage")
 MIN_ROWS = 20
 MIN_CLASS_ROWS = 3  # one each to train, validate and test on
 
@@ -22,9 +23,15 @@ def expectation(kind: str, why: str, table: str = "rows", **kwargs: Any) -> dict
 
 
 def starter_suite(
-    name: str, rows: pd.DataFrame | None = None, profile: Profile | None = None
+    name: str,
+    rows: pd.DataFrame | None = None,
+    profile: Profile | None = None,
+    own: Sequence[dict[str, Any]] = (),
 ) -> dict[str, Any]:
-    """Limits that any study must meet, and, given today's rows, limits that catch a bad update of them."""
+    """Limits that any study must meet, and, given today's rows, limits that catch a bad update of them.
+
+    `own` are the expectations that come with a built-in study.
+    """
     between = "column_values_to_be_between"
     floor = MIN_ROWS if rows is None else max(MIN_ROWS, len(rows) // 2)
     expectations = [
@@ -47,6 +54,7 @@ def starter_suite(
             min_value=MIN_CLASS_ROWS,
         ),
         *(_as_today(rows, profile) if rows is not None and profile and len(profile.classes) > 1 else []),
+        *own,
         expectation(
             between,
             "Copies or rows of one group lie in different folds. Put each group in one fold.",
@@ -116,8 +124,10 @@ def tables_before_split(rows: pd.DataFrame, profile: Profile) -> dict[str, pd.Da
 
 def tables_after_split(rows: pd.DataFrame, profile: Profile, split: Split) -> dict[str, pd.DataFrame]:
     used = rows[["line", "label"]].assign(group=split.group, part=split.part)[split.part >= 0]
-    main = split.rounds[0].test.held
-    sides = used.assign(part=used["part"].mask(used["part"].isin(split.extra_parts), main))
+    rounds = [round_ for round_ in split.rounds if not round_.is_loose]
+    # Parts that one fit predicts are on one side.
+    first = {round_.test.train: round_.test.held for round_ in reversed(rounds)}
+    sides = used.replace({"part": {round_.test.held: first[round_.test.train] for round_ in rounds}})
     groups = sides.groupby("group").agg(
         parts=("part", "nunique"), rows=("line", "size"), first_line=("line", "min")
     )
@@ -126,7 +136,7 @@ def tables_after_split(rows: pd.DataFrame, profile: Profile, split: Split) -> di
     def count(parts: Any) -> pd.Series:
         return counts[np.isin(counts.index, list(parts))].sum().astype(int)
 
-    fits = {fold.train for round_ in split.rounds for fold in (round_.test, *round_.checks)}
+    fits = {fold.train for round_ in rounds for fold in (round_.test, *round_.checks)}
     sides = {"the smallest training set": pd.concat(map(count, fits), axis=1).min(axis=1)}
     sides["test"] = count(round_.test.held for round_ in split.rounds if round_.test_set == "test")
     coverage = pd.concat(sides, names=["side", "label"]).rename("rows").reset_index()

@@ -41,7 +41,7 @@ class Answerer:
     """Inputs go by their names inside the study: `text`, `image`, and one for each table column."""
 
     def __init__(self, model: StudyModel, rows: Path) -> None:
-        self.classes = model.classes
+        self.model, self.classes = model, model.classes
         with ONE_AT_A_TIME:
             # All now, so that a run which replaces the files later cannot mix two versions.
             self.pipelines = {track: model.pipeline(track) for track in model.columns}
@@ -114,7 +114,7 @@ class Answerer:
             found += self.seen.strange_text(question.text)
         if "image" in columns and question.image:
             found += doubts.blank(question.image)
-        if table := [name for name in columns if name not in ROLES]:
+        if table := [name for name in columns if columns[name].kind.name not in ROLES]:
             values = dict(zip(row.columns, row.to_numpy(object)[0], strict=True))
             found += self.seen.strange_values({name: values[name] for name in table})
         return found + doubts.hesitation(probabilities, self.classes)

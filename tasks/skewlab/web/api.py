@@ -6,7 +6,9 @@ from typing import Any
 from flask import Blueprint, request, url_for
 
 from skewlab.web.catalogue import catalogue
+from skewlab.web.passages import attribute
 from skewlab.web.questions import Mood, Question
+from skewlab.web.uploads import advise, long_text
 
 routes = Blueprint("api", __name__, url_prefix="/api/studies")
 
@@ -18,6 +20,8 @@ def studies() -> dict[str, Any]:
 
 @routes.get("/<name>")
 def study(name: str) -> dict[str, Any]:
+    if catalogue().listing(name).ranks:
+        return _listed(name) | {"attributes": list(catalogue().adviser(name).content.attributes.columns)}
     answerer = catalogue().answerer(name)
     tracks = {
         track: {
@@ -40,6 +44,16 @@ def predict(name: str) -> dict[str, Any]:
 @routes.route("/<name>/mood", methods=["GET", "POST"])
 def mood(name: str) -> dict[str, Any]:
     return asdict(catalogue().groups(name).rank(Mood.read(request), lambda: catalogue().answerer(name)))
+
+
+@routes.post("/<name>/passages")
+def passages(name: str) -> dict[str, Any]:
+    return asdict(attribute(catalogue().answerer(name).model, long_text(request)))
+
+
+@routes.post("/<name>/recommend")
+def recommend(name: str) -> dict[str, Any]:
+    return asdict(advise(request, catalogue().adviser(name)))
 
 
 def _listed(name: str) -> dict[str, Any]:

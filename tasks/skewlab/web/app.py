@@ -30,7 +30,10 @@ HEADERS = {
 def create_app(root: Path, host_names: Collection[str] = ("localhost",)) -> Flask:
     app = Flask(__name__)
     app.config.update(
-        BOOTSTRAP_SERVE_LOCAL=True, MAX_CONTENT_LENGTH=MAX_BODY, MAX_FORM_PARTS=MAX_COLUMNS + 10
+        BOOTSTRAP_SERVE_LOCAL=True,
+        MAX_CONTENT_LENGTH=MAX_BODY,
+        MAX_FORM_MEMORY_SIZE=MAX_BODY,
+        MAX_FORM_PARTS=MAX_COLUMNS + 10,
     )
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -13,6 +13,8 @@ from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import read_json
 from skewlab.base.params import Params
 from skewlab.predicting import StudyModel
+from skewlab.recommending.advice import Adviser
+from skewlab.saved import load_adviser
 from skewlab.web.answering import Answerer
 from skewlab.web.moods import Groups
 
@@ -36,6 +38,8 @@ class Listing:
     verdict: list[str]
     documents: dict[str, str]  # by path in the study's reports
     has_mood: bool
+    has_passages: bool
+    ranks: bool
 
 
 class Catalogue:
@@ -68,7 +72,13 @@ class Catalogue:
             verdict=summary.get("verdict", []),
             documents={path: title for path, title in DOCUMENTS.items() if (reports / path).is_file()},
             has_mood=self._groups_file(name).is_file(),
+            has_passages="cutting" in model,
+            ranks="ranks" in model,
         )
+
+    def adviser(self, name: str) -> Adviser:
+        files = sorted(self.folder("models", name).glob("*"))
+        return self._fresh(f"models/{name}/main.joblib", files, lambda: load_adviser(self.root, name))
 
     def answerer(self, name: str) -> Answerer:
         rows = self.folder("work", name) / "rows" / "rows.parquet"

@@ -62,12 +62,15 @@ class Seen:
             return
         with pq.ParquetFile(path) as file:
             for name in columns.keys() & set(file.schema_arrow.names):
-                if (kind := columns[name].kind.name) == "text":
+                kind = columns[name].kind.name
+                if name == "text":
                     # Rows are stored in the order of a hash, so the first ones are a fair sample.
                     self._read_texts(next(file.iter_batches(SAMPLE_TEXTS, columns=[name]))[name].to_pylist())
                 elif kind == "category":
                     self.categories[name] = file.read([name])[name].to_pandas().value_counts().index
-                elif kind != "image" and len(values := file.read([name])[name].to_pandas().dropna()):
+                elif kind in ("number", "date") and len(
+                    values := file.read([name])[name].to_pandas().dropna()
+                ):
                     self.ranges[name] = float(values.min()), float(values.max())
 
     def _read_texts(self, texts: list[str]) -> None:

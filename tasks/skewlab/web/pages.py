@@ -1,12 +1,16 @@
 """The pages. They are rendered here and work without scripts."""
 
-from flask import Blueprint, Response, render_template, request, send_from_directory
+from collections.abc import Callable
+
+from flask import Blueprint, Response, redirect, render_template, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
 from skewlab.base.errors import SkewlabError
 from skewlab.web.catalogue import catalogue
+from skewlab.web.passages import attribute
 from skewlab.web.questions import COLUMN, LIMITS, MAX_IMAGE, MAX_TEXT, Mood, Question
+from skewlab.web.uploads import advise, long_text
 
 routes = Blueprint("pages", __name__)
 # A report quotes the data. Should any of it ever slip through as markup, it still cannot run.
@@ -25,30 +29,50 @@ def index() -> str:
 
 @routes.route("/studies/<name>", methods=["GET", "POST"])
 def study(name: str) -> ResponseReturnValue:
-    answerer, answer, error = catalogue().answerer(name), None, None
-    if request.method == "POST":
-        try:
-            answer = answerer.answer(Question.read(request).model_copy(update={"explain": True}))
-        except SkewlabError as problem:
-            error = str(problem)
-    page = render_template(
-        "study.html", study=catalogue().listing(name), model=answerer, answer=answer, error=error
+    if catalogue().listing(name).ranks:
+        return redirect(url_for("pages.recommend", name=name))
+    answerer = catalogue().answerer(name)
+
+    def answer() -> object:
+        return answerer.answer(Question.read(request).model_copy(update={"explain": True}))
+
+    return _answered(
+        name, "study.html", "answer", answer if request.method == "POST" else lambda: None, model=answerer
     )
-    return page, 400 if error else 200
 
 
 @routes.route("/studies/<name>/mood", methods=["GET", "POST"])
 def mood(name: str) -> ResponseReturnValue:
-    groups, ranking, error = catalogue().groups(name), None, None
-    if request.method == "POST" or request.args:
-        try:
-            ranking = groups.rank(Mood.read(request), lambda: catalogue().answerer(name))
-        except SkewlabError as problem:
-            error = str(problem)
-    page = render_template(
-        "mood.html", study=catalogue().listing(name), groups=groups, ranking=ranking, error=error
-    )
-    return page, 400 if error else 200
+    groups = catalogue().groups(name)
+
+    def ranking() -> object:
+        return groups.rank(Mood.read(request), lambda: catalogue().answerer(name))
+
+    return _answered(name, "mood.html", "ranking", ranking, groups=groups)
+
+
+@routes.route("/studies/<name>/passages", methods=["GET", "POST"])
+def passages(name: str) -> ResponseReturnValue:
+    model = catalogue().answerer(name).model
+    return _answered(name, "passages.html", "found", lambda: attribute(model, long_text(request)))
+
+
+@routes.route("/studies/<name>/recommend", methods=["GET", "POST"])
+def recommend(name: str) -> ResponseReturnValue:
+    adviser = catalogue().adviser(name)
+    choices = {"attributes": list(adviser.content.attributes.columns), "boost": adviser.boost}
+    return _answered(name, "recommend.html", "advice", lambda: advise(request, adviser), **choices)
+
+
+def _answered(
+    name: str, page: str, key: str, answer: Callable[[], object], **values: object
+) -> ResponseReturnValue:
+    """The page, with the answer to its form under `key`, or with the error."""
+    try:
+        values[key] = answer() if request.method == "POST" or request.args else None
+    except SkewlabError as problem:
+        values["error"] = str(problem)
+    return render_template(page, study=catalogue().listing(name), **values), 400 if "error" in values else 200
 
 
 @routes.get("/reports/<name>/<path:path>")

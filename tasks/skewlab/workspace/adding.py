@@ -1,29 +1,41 @@
 """Adding a study to a workspace. Everything is checked before anything is written."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from ruamel.yaml import YAML
 
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.files import remove, replacing, write_json
 from skewlab.base.params import BLOCKS, Params, Study, Unlabelled, check_name
 from skewlab.base.settings import dump_yaml
+from skewlab.data.books import texts_under
+from skewlab.data.images import images_under
 from skewlab.data.read import column_name
 from skewlab.data.rows import Column, Profile, class_codes
 from skewlab.data.values import Kind
 from skewlab.evaluation.metrics import Goal
 from skewlab.features import make_extractor
-from skewlab.studies import BUILT_IN, load_rows
+from skewlab.recommending.genres import make_genres
+from skewlab.recommending.matrix import Rankers
+from skewlab.studies import BUILT_IN, load_library, load_rows, make_loader
 from skewlab.studies.file import class_folders, read_user_data
 from skewlab.training.matrix import Components
+from skewlab.validation.ratings import ratings_suite
 from skewlab.validation.suites import starter_suite
 from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.gathering import gathered, stored_path
 from skewlab.workspace.proposal import Blocks, propose, propose_split
 from skewlab.workspace.weak_study import read_seeds, weak_blocks
+
+ON_OWN_DATA = (
+    "authors",
+    "books",
+)  # built-in studies whose loaders read a user's source too; the first, folders of texts
 
 
 def add_built_in(workspace: Workspace, name: str) -> list[str]:
@@ -34,7 +46,7 @@ def add_built_in(workspace: Workspace, name: str) -> list[str]:
         )
     _refuse_twice(workspace, name)
     blocks = _yaml().load(BUILT_IN[name])
-    data = Study.parse(blocks["studies"][name], name).data
+    data = (study := Study.parse(blocks["studies"][name], name)).data
     document = _merged(workspace, blocks)
     sources = [
         entry["data"]["path"] for block in ("labels", "studies") for entry in blocks.get(block, {}).values()
@@ -51,9 +63,58 @@ def add_built_in(workspace: Workspace, name: str) -> list[str]:
             if path.startswith("snapshots/")
         ]
         return [f"It reads the snapshot that `skewlab crawl {site}` makes." for site in crawls]
-    rows, profile = load_rows(workspace.root / data.path, data, workspace.cache)
-    _save(workspace, name, document, starter_suite(name, rows, profile))
-    return profile.describe(len(rows))
+    suite, lines = _tried(workspace, name, workspace.root / data.path, study)
+    _save(workspace, name, document, suite)
+    return lines
+
+
+def _tried(workspace: Workspace, name: str, path: Path, study: Study) -> tuple[dict[str, Any], list[str]]:
+    """Read a study's source. Returns a starter suite, and what was read."""
+    if study.ranks:
+        library = load_library(path, study.data, workspace.cache)
+        return ratings_suite(name, len(library.table)), library.describe()
+    rows, profile = load_rows(path, study.data, workspace.cache)
+    return starter_suite(name, rows, profile, make_loader(study.data).expectations), profile.describe(
+        len(rows)
+    )
+
+
+def template_for(name: str, source: Path) -> str | None:
+    """The built-in study that reads a source which has no label column, if it is not class folders of images."""
+    if name in ON_OWN_DATA:
+        return name
+    return ON_OWN_DATA[0] if len(texts_under(source)) > len(images_under(source)) else None
+
+
+def add_like(
+    workspace: Workspace,
+    name: str,
+    template: str,
+    source: Path,
+    study: dict[str, Any],
+    *wishes: Sequence[str],
+) -> list[str]:
+    """A built-in study on the user's own source. What `study` and `wishes` give replaces its own."""
+    check_name(name)
+    _refuse_twice(workspace, name)
+    text = re.sub(rf"\b{template}(?=[-:,]|$)", name, BUILT_IN[template].read_text("utf-8"), flags=re.M)
+    blocks = _yaml().load(text)
+    own = blocks["studies"][name]
+    for part in ("data", "split", "objective"):
+        own[part].update(study[part])
+    own["data"]["path"] = stored_path(name, source, False)
+    checked = Study.parse(own, "")
+    if any(wishes) and checked.ranks:
+        raise SkewlabError("Choose a ranking study's models in params.yaml, after adding it.")
+    if any(wishes):
+        profile = Profile([], {"text": Column("text", Kind("text"))}, 0)
+        blocks.update(_yaml().load(dump_yaml(propose(name, pd.DataFrame(), profile, *wishes))))
+    document = _merged(workspace, blocks)
+    with gathered(workspace.root, source, checked.data) as path:
+        suite, lines = _tried(workspace, name, path, checked)
+    workspace.track(checked.data.path)
+    _save(workspace, name, document, suite)
+    return lines
 
 
 def add_data(
@@ -113,13 +174,12 @@ def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str
     document = _yaml().load(workspace.root / "params.yaml")
     path = stored_path(name, source, bool(old.image or "image" in changes))
     document[block][name]["data"].update(changes | {"path": path})
-    data = getattr(Params.parse(document, ""), block)[name].data
+    data = (entry := getattr(Params.parse(document, ""), block)[name]).data
     with gathered(workspace.root, source, data) as checked:
         if block == "labels":
             lines = [f"{len(read_user_data(checked, list(data.roles.values()), None)):,} texts."]
         else:
-            rows, profile = load_rows(checked, data, workspace.cache)
-            lines = profile.describe(len(rows))
+            lines = _tried(workspace, name, checked, entry)[1]
     workspace.track(path)
     _write_params(workspace, document)
     if path != old.path:
@@ -158,11 +218,21 @@ def _merged(workspace: Workspace, blocks: Blocks) -> Any:
             document[block].fa.set_block_style()
             document[block][key] = entry
     params = Params.parse(document, "")
-    for key in blocks["features"]:
-        make_extractor(params.features[key].extractor, params.features[key].options)
-    for key in [*blocks["experiments"], *blocks.get("stacks", {})]:
-        Components(params.matrices[key])
+    for study in blocks["studies"]:
+        check_components(params, study)
     return document
+
+
+def check_components(params: Params, study: str) -> None:
+    """Raises `SkewlabError` for a name or an option that does not exist."""
+    ranks = params.study(study).ranks
+    for features in (each for each in params.features.values() if each.study == study):
+        if ranks:
+            make_genres(features)
+        else:
+            make_extractor(features.extractor, features.options)
+    for matrix in params.matrices_of(study).values():
+        (Rankers if ranks else Components)(matrix)
 
 
 def _write_params(workspace: Workspace, document: Any) -> None:

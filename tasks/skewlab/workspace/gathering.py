@@ -1,10 +1,11 @@
-"""Copying a user's data into a workspace: a table as it is, or a table with its images."""
+"""Copying a user's data into a workspace: a table or a folder as it is, or a table with its images."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from skewlab.base.errors import SkewlabError
 from skewlab.base.files import replacing, sha256
 from skewlab.base.params import Data
 from skewlab.data.read import column_name
@@ -16,7 +17,7 @@ def stored_path(name: str, source: Path, has_images: bool) -> str:
     endings = [
         ending.lower() for ending in source.suffixes[-2:] if ending[1:].isalnum() and ending[1].isalpha()
     ]
-    return f"data/{name}/source{'' if has_images else ''.join(endings)}"
+    return f"data/{name}/source{'' if has_images or source.is_dir() else ''.join(endings)}"
 
 
 @contextmanager
@@ -26,6 +27,15 @@ def gathered(root: Path, source: Path, data: Data) -> Iterator[Path]:
         if data.image:
             _copy_with_images(source, data, temporary)
             yield temporary
+        elif source.is_dir():
+            if root.is_relative_to(source.resolve()):
+                raise SkewlabError(
+                    f"{source} holds the workspace itself. Put the data in a folder of its own."
+                )
+            yield source
+            shutil.copytree(
+                source, temporary, ignore=shutil.ignore_patterns(".*", "*.dvc"), copy_function=shutil.copyfile
+            )
         else:
             yield source
             shutil.copyfile(source, temporary)

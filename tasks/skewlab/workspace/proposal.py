@@ -89,7 +89,12 @@ def _usual(profile: Profile, large: bool) -> tuple[dict[Pair, dict[str, Any]], l
         picture, words = ("siglip", "logistic"), ("word_tfidf", "logistic")
         seen: dict[Pair, dict[str, Any]] = {picture: {"strategies": every, "grid": {"C": [1, 10]}}}
         if "text" in profile.inputs:
-            return seen | {words: {"strategies": FEW}}, [(picture, words)]
+            meaning = ("sentence", "logistic")
+            read: dict[Pair, dict[str, Any]] = {
+                words: {"strategies": FEW},
+                meaning: {"strategies": FEW, "grid": {"C": [1, 10]}},
+            }
+            return seen | read, [(picture, meaning)]
         return seen, []
     if "text" in profile.inputs:
         words, characters, meaning = (

@@ -17,6 +17,7 @@ from skewlab.workspace.cores import LOCKS, SharedCores
 from skewlab.workspace.graph import Stage, read_stages
 
 MODULES = {"stack": "train"}
+SHARED = ("label", "stack", "check")  # stages that have no other form for a ranking study
 # The exit status of a stage that refused its inputs, as in a failed validation. Another try would end alike.
 REFUSED = os.EX_DATAERR
 
@@ -43,8 +44,12 @@ def run_stage(root: Path, name: str) -> None:
             raise SkewlabError(f"{changed[0]} changed while {name} was running. Run it again.")
 
 
+def stage_module(kind: str, ranks: bool) -> str:
+    return f"skewlab.stages.{'ranking.' * (ranks and kind not in SHARED)}{MODULES.get(kind, kind)}"
+
+
 def _run(root: Path, stage: Stage, params: Params) -> None:
-    module = importlib.import_module(f"skewlab.stages.{MODULES.get(stage.kind, stage.kind)}")
+    module = importlib.import_module(stage_module(stage.kind, params.study(stage.study).ranks))
     try:
         module.run(root, params, stage.key)
     except SkewlabError as error:

@@ -73,10 +73,10 @@ def delegate(name: str) -> int | None:
 
 
 def _serve(listener: socket.socket) -> NoReturn:
-    from skewlab.base.processes import die_with_parent
+    from skewlab.base.processes import die_with_parent, quiet_great_expectations
 
     die_with_parent()
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    quiet_great_expectations()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()

@@ -1,7 +1,7 @@
 // Forms work without this. It keeps a chosen image between tries, and adds dropping and pasting.
 const form = document.querySelector("form");
 const result = document.getElementById("result");
-const picker = form?.querySelector("input[type=file]");
+const picker = form?.querySelector("input[name=image]");
 let latest = 0;
 
 function complain(message) {

@@ -1,0 +1,1 @@
+"""Ratings, a catalogue and what is known of its authors, for the recommender."""
