@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/.ready
 
-.PHONY: run test lint airflow pins
+.PHONY: run test lint airflow pins benchmarks
 
 run: $(READY)
 	skewlab crawl goodreads --practice
@@ -21,6 +21,24 @@ lint: $(READY)
 
 airflow: $(READY)
 	skewlab airflow
+
+# About an hour. Needs SKEWLAB_MIRROR, Java and an idle machine.
+benchmarks: run
+	uv pip install --quiet --python .venv/bin/python -c constraints.txt -e ".[korean,spark]"
+	python benchmarks/starting.py
+	python benchmarks/matrix.py $(SKEWLAB_MIRROR)/imbalanced/goemotions_ekman.csv $(SKEWLAB_MIRROR)/imbalanced/mammography.csv
+	python benchmarks/airflow.py parse
+	python benchmarks/airflow.py run 22000
+	python benchmarks/web.py . digits
+	python benchmarks/covers.py speed
+	python benchmarks/covers.py memory
+	python benchmarks/reviews.py speed 100000
+	python benchmarks/reviews.py memory
+	python benchmarks/authors.py check
+	python benchmarks/authors.py speed
+	python benchmarks/dialogues.py
+	python benchmarks/books.py
+	python benchmarks/crawl.py
 
 # After a change to tasks/skewlab/pins: the versions of everything that those libraries bring along.
 pins: $(READY)

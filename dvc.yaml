@@ -2,6 +2,8 @@
 #
 # DVC does not follow imports, so each stage lists the code that it imports; a test holds the lists true.
 # `exec` makes the stage DVC's own child, so that it can notice when DVC has died.
+vars:
+  - workspace_format: 1  # raised when a stage below changes; `skewlab init .` then rewrites those stages
 stages:
   label:
     foreach: ${labels}

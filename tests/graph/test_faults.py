@@ -1,12 +1,15 @@
 """Nothing partial is published as complete, and a rerun gives the table of an undisturbed run."""
 
 import compileall
+import os
+import random
 import signal
 import sys
+import time
 
 import pytest
 
-from graph.lab import a_run, ended, is_alive, wait_for
+from graph.lab import a_run, ended, is_alive, kill_tree, wait_for
 from skewlab.workspace.running import REFUSED
 
 TRAIN, OTHER = "train@tiny-logistic", "train@tiny-naive_bayes"
@@ -161,3 +164,29 @@ def test_new_data_waits_for_the_stage_that_reads_the_old(fresh):
     assert "Waiting for a running stage" in tracking.stdout.readline()
     fresh.release("prepare@tiny")
     assert [ended(each)[0] for each in (run, tracking)] == [0, 0]
+
+
+@pytest.mark.skipif("SOAK" not in os.environ, reason="takes three minutes; set SOAK=1")
+@pytest.mark.parametrize("seed", range(20))
+def test_a_kill_at_a_random_moment(fresh, undisturbed, seed):
+    draw, process = random.Random(seed), fresh.start("skewlab", "run")
+    started = (line for line in process.stdout if line.startswith("Running stage"))
+    for _ in range(draw.randint(1, 8)):
+        next(started)
+    time.sleep(draw.uniform(0, 0.4))
+    kill_tree(process.pid)
+    ended(process)
+    fresh.ok("skewlab", "run")
+    assert fresh.table == undisturbed.table and not fresh.stale
+
+
+def test_an_older_graph_is_upgraded_by_init_and_a_newer_one_refused(built):
+    path = built.root / "dvc.yaml"
+    current = path.read_text() + "  mine:\n    cmd: echo hello\n"
+    path.write_text(current.replace("workspace_format: 1", "workspace_format: 2"))
+    assert "Upgrade skewlab" in built.run("skewlab", "run")[1]
+    older = current.replace("workspace_format: 1", "workspace_format: 0")
+    path.write_text(older.replace("        - tasks/skewlab/models\n", ""))
+    assert "skewlab init ." in built.run("skewlab", "run")[1]
+    built.ok("skewlab", "init", ".")
+    assert built.stale == {"mine"}

@@ -261,6 +261,8 @@ def test_the_boost_follows_the_targets_on_any_scale_and_buries_no_unknown():
     assert groups.targets == pytest.approx([1 / 3, 2 / 3])
     read = sparse.csr_matrix(np.isin(np.arange(4010), [0, 1, 2, 3, 4, 3000, 4005])[None])
     assert groups.boosts(read)[0] == pytest.approx([0.5, 0, 0.125])
+    (both,) = Boost().groups(pd.DataFrame({"country": ["Peru", "Chile | Peru"]}))
+    assert (both.names, both.sizes.tolist()) == (["Chile", "Peru"], [0.5, 1.5])
     generator = np.random.default_rng(0)
     scores, boosts = (
         -np.sort(-generator.random((1, 200))),
@@ -327,7 +329,7 @@ def test_wikidata_is_asked_politely_and_once(tmp_path):
         rows
         == again
         == [
-            {"author_id": "1", "source": "Wikidata Q1", "gender": "female", "country": "Chile / Peru"},
+            {"author_id": "1", "source": "Wikidata Q1", "gender": "female", "country": "Chile|Peru"},
             {"author_id": "2", "source": "Wikidata Q2", "gender": "", "country": ""},
         ]
     )

@@ -40,7 +40,7 @@ class Wikidata(Settings):
                         values[found["id"], name].add(label)
         return [
             {"author_id": key, "source": f"Wikidata {min(items[key])}"}
-            | {name: " / ".join(sorted(values[key, name])) for name in self.properties}
+            | {name: "|".join(sorted(values[key, name])) for name in self.properties}
             for key in ids
             if len(items[key]) == 1
         ]

@@ -13,6 +13,8 @@ from skewlab.strategies.base import Predictor, TrainingSet
 class LateFusion(Configured):
     """For a stack of two experiments: a weight for each, and a bias per class. It cannot overfit much."""
 
+    bias: bool = True  # off where each class has so few groups that a bias would learn their quirks
+
     def fit(self, data: TrainingSet) -> Predictor:
         require_numbers(data)
         require_plain_loss(data)
@@ -31,7 +33,7 @@ class LateFusion(Configured):
                 said
             )
 
-        bounds = [(0, None)] * 2 + [(None, None)] * classes
+        bounds = [(0, None)] * 2 + [(None, None) if self.bias else (0, 0)] * classes
         return Weighted(
             optimize.minimize(loss, np.r_[0.5, 0.5, np.zeros(classes)], jac=True, bounds=bounds).x
         )

@@ -140,12 +140,13 @@ class _Lists:
         scores = adviser.ranker.scores(stars)
         ranked = best_unread(scores, seen, scores.shape[1])[:, : scores.shape[1] - seen.nnz]
         self.ranked = ranked[0]
-        self.boosts = book_boosts(groups, read, ranked) if groups else np.zeros((1, *ranked.shape))
+        self.boosts = book_boosts(groups, read, ranked)
+        self.under_read = [each.under_read(read)[0] for each in groups]
         self.order = np.arange(len(self.ranked))
         if len(self.ranked):
-            self.order[:DEPTH] = reordered(
-                scores[:, self.ranked[:DEPTH]], self.boosts[..., :DEPTH], strength
-            )[0]
+            self.order[:DEPTH] = reordered(scores[:, self.ranked[:DEPTH]], self.boosts[:, :DEPTH], strength)[
+                0
+            ]
 
     def best(self, count: int, boosted: bool, among: np.ndarray) -> list[Pick]:
         """One edition of each book."""
@@ -171,14 +172,15 @@ class _Lists:
             if liked
             else "readers like it"
         ]
-        if boosted and self.strength:
-            why += [
-                f"you have read few authors whose {each.attribute} is {each.names[each.codes[book]]}"
-                for each, boost in zip(self.groups, self.boosts[:, 0, place], strict=False)
-                if boost > 0 and each.codes[book] >= 0
-            ]
+        rare = [
+            f"{each.attribute}: {each.names[group]}"
+            for each, under_read in zip(self.groups, self.under_read, strict=True)
+            for group in np.flatnonzero(under_read * each.parts[each.codes[book]])
+        ]
+        if boosted and self.strength and rare:
+            why.append(f"widens your reading ({', '.join(rare)})")
         title, author, genre = catalogue[["title", "author", "genre"]].iloc[book]
-        boost = round(float(self.boosts[:, 0, place].mean()), 2)
+        boost = round(float(self.boosts[0, place]), 2)
         return Pick(title, author, genre, int(place) + 1, boost, "; ".join(why))
 
 
@@ -186,10 +188,14 @@ def _shares(groups: Groups, read: Ratings) -> list[Share]:
     (counts,), (boosts,) = groups.counts(read), groups.boosts(read)
     known, order = max(counts[:-1].sum(), 1), np.lexsort((-groups.sizes, -counts[:-1]))
     shares = [
-        Share(groups.names[each], int(counts[each]), counts[each] / known, groups.targets[each], boosts[each])
+        Share(
+            groups.names[each], round(counts[each]), counts[each] / known, groups.targets[each], boosts[each]
+        )
         for each in order[:GROUPS_SHOWN]
     ]
     if len(rest := order[GROUPS_SHOWN:]):
-        total = int(counts[rest].sum())
-        shares.append(Share(f"{len(rest)} others", total, total / known, groups.targets[rest].sum(), None))
+        total = counts[rest].sum()
+        shares.append(
+            Share(f"{len(rest)} others", round(total), total / known, groups.targets[rest].sum(), None)
+        )
     return [*shares, Share("unknown", int(counts[-1]), counts[-1] / counts.sum(), None, boosts[-1])]

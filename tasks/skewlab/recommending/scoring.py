@@ -39,7 +39,7 @@ def score_readers(
         shared |= {"hidden": np.diff(hidden.indptr), "liked": liked}
         shared |= {"label": [f"{zlib.crc32(each.tobytes()):x}" for each in stars]}
         ranked = best_unread(scores, visible, DEPTH)
-        boosts = book_boosts(groups, visible, ranked) if groups else np.zeros((1, *ranked.shape))
+        boosts = book_boosts(groups, visible, ranked)
         scores = np.take_along_axis(scores, ranked, axis=1)
         for strength in strengths:
             places = reordered(scores, boosts, strength)[:, :TOP]
@@ -48,19 +48,20 @@ def score_readers(
             found = {"strength": strength, "top": list(top), "hits": list(hits)}
             found |= {"ndcg_10": hits @ DISCOUNTS[: top.shape[1]] / ideal}
             found |= {"recall_10": hits.sum(axis=1) / np.where(liked, liked, np.nan)}
-            frames.append(pd.DataFrame(shared | found | _exposure(groups, boosts, places, top)))
+            frames.append(pd.DataFrame(shared | found | _exposure(groups, visible, top)))
     return pd.concat(frames, ignore_index=True)
 
 
-def _exposure(
-    groups: list[Groups], boosts: np.ndarray, places: np.ndarray, top: np.ndarray
-) -> dict[str, object]:
-    """Shares of the top ten, as the mean over the attributes. A group below its target is under-read."""
+def _exposure(groups: list[Groups], visible: Ratings, top: np.ndarray) -> dict[str, object]:
+    """Shares of the top ten, as the mean over the attributes."""
     if not groups:
         return {"under_read_share": np.nan, "unknown_share": 1.0}
-    unknown = np.stack([each.codes[top] < 0 for each in groups])
-    under_read = (np.take_along_axis(boosts, places[None], axis=2) > 0) & ~unknown
-    return {"under_read_share": under_read.mean(axis=(0, 2)), "unknown_share": unknown.mean(axis=(0, 2))}
+    return {
+        "under_read_share": np.mean(
+            [each.of_books(each.under_read(visible), top) for each in groups], axis=(0, 2)
+        ),
+        "unknown_share": np.mean([each.parts[each.codes[top], -1] for each in groups], axis=(0, 2)),
+    }
 
 
 def summary(scored: pd.DataFrame, books: int) -> dict[str, float]:

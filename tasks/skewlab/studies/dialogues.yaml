@@ -33,22 +33,24 @@ features:
   dialogues-scene: {study: dialogues, extractor: siglip}
   dialogues-vit: {study: dialogues, extractor: vit, options: {max_pool: true}}
   dialogues-coco: {study: dialogues, extractor: coco}
+# Tracks: `english` reads the line alone, and `main` also its German and the earlier turns.
 experiments:
   dialogues-tfidf_mlp:
     study: dialogues
+    track: english
     features: dialogues-word_tfidf
     model: mlp
     options: {hidden: [64], learning_rate: 0.001, patience: 2}
     strategies: [none, class_weight, threshold]
-  dialogues-svm_embedding: {study: dialogues, features: dialogues-word_tfidf, model: svm_embedding}
-  dialogues-glove: {study: dialogues, features: dialogues-glove, model: mlp, options: {patience: 3}}
-  dialogues-bert_frozen: {study: dialogues, features: dialogues-bert, model: logistic}
+  dialogues-svm_embedding: {study: dialogues, track: english, features: dialogues-word_tfidf, model: svm_embedding}
+  dialogues-glove: {study: dialogues, track: english, features: dialogues-glove, model: mlp, options: {patience: 3}}
+  dialogues-bert_frozen: {study: dialogues, track: english, features: dialogues-bert, model: logistic}
   dialogues-sentence:
-    {study: dialogues, features: dialogues-sentence, model: logistic, strategies: [none, class_weight, threshold]}
+    {study: dialogues, track: english, features: dialogues-sentence, model: logistic, strategies: [none, class_weight, threshold]}
   dialogues-roberta_fine_tuned:
-    {study: dialogues, features: dialogues-roberta, model: fine_tuned, strategies: [none, threshold, logit_adjust]}
+    {study: dialogues, track: english, features: dialogues-roberta, model: fine_tuned, strategies: [none, threshold, logit_adjust]}
   dialogues-earlier_turns:
-    {study: dialogues, track: context, features: dialogues-earlier, model: logistic, options: {C: 0.1}}
+    {study: dialogues, features: dialogues-earlier, model: logistic, options: {C: 0.1}}
   dialogues-face_counts: {study: dialogues, track: image, features: dialogues-faces, model: face_counts}
   dialogues-face_net:
     study: dialogues
@@ -82,16 +84,16 @@ experiments:
     options: {confidence: 0.5, balance: true, own_rows: true}
 stacks:
   dialogues-roberta_and_sentence:
-    {study: dialogues, first: experiments/dialogues-roberta_fine_tuned, second: experiments/dialogues-sentence,
+    {study: dialogues, track: english, first: experiments/dialogues-roberta_fine_tuned, second: experiments/dialogues-sentence,
       model: late_fusion}
   dialogues-both_languages:
-    {study: dialogues, track: context, first: features/dialogues-sentence, second: features/dialogues-german, model: logistic,
+    {study: dialogues, first: features/dialogues-sentence, second: features/dialogues-german, model: logistic,
       options: {C: 0.5}}
   dialogues-roberta_and_german:
-    {study: dialogues, track: context, first: experiments/dialogues-roberta_fine_tuned,
+    {study: dialogues, first: experiments/dialogues-roberta_fine_tuned,
       second: experiments/dialogues-both_languages, model: late_fusion}
   dialogues-all_text:
-    {study: dialogues, track: context, first: experiments/dialogues-roberta_and_german,
+    {study: dialogues, first: experiments/dialogues-roberta_and_german,
       second: experiments/dialogues-earlier_turns, model: late_fusion}
   dialogues-faces_and_scene:
     {study: dialogues, track: image, first: experiments/dialogues-face_counts, second: experiments/dialogues-scene,

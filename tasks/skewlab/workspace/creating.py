@@ -3,21 +3,26 @@
 import shutil
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
 from skewlab.base.errors import SkewlabError
-from skewlab.base.files import write_text
+from skewlab.base.files import replacing, write_text
 from skewlab.base.params import BLOCKS
+from skewlab.base.settings import read_yaml
 from skewlab.workspace import CODE, PACKAGE, Workspace
+from skewlab.workspace.graph import FORMAT, FORMAT_KEY, format_of
 
 TEMPLATE = PACKAGE / "template"
 FILES = {"graph.yaml": "dvc.yaml", "dvcignore": ".dvcignore", "gitignore": ".gitignore"}
 
 
 def create(folder: Path) -> Workspace:
-    """On a clone or an existing workspace, this only relinks the code."""
+    """On a clone or an existing workspace, this relinks the code, and brings an older graph up to date."""
     workspace = Workspace(folder.resolve())
     root = workspace.root
     if (root / "params.yaml").exists() and (root / CODE).is_symlink():
         workspace.link_code()
+        _upgrade(root)
         return workspace
     if taken := [name for name in ("dvc.yaml", "params.yaml", "dags", CODE) if (root / name).exists()]:
         raise SkewlabError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
@@ -30,7 +35,7 @@ def create(folder: Path) -> Workspace:
     for source, name in FILES.items():
         with (root / name).open("a", encoding="utf-8") as file:  # after any lines of the user's own
             file.write("\n" * bool(file.tell()) + (TEMPLATE / source).read_text("utf-8"))
-    shutil.copytree(TEMPLATE / "dags", root / "dags", ignore=shutil.ignore_patterns("__pycache__"))
+    _copy_dags(root)
     workspace.link_code()
     write_text(root / "params.yaml", "".join(f"{block}: {{}}\n" for block in BLOCKS))
     if is_new:
@@ -38,6 +43,26 @@ def create(folder: Path) -> Workspace:
         workspace.git("add", ".dvc", "dags", CODE, "params.yaml", *FILES.values())
         workspace.git(*workspace.identity(), "commit", "--quiet", "--message", "Start a skewlab workspace")
     return workspace
+
+
+def _upgrade(root: Path) -> None:
+    """skewlab's own stages and DAG files are replaced. The user's stay."""
+    if format_of(read_yaml(root / "dvc.yaml")) >= FORMAT:
+        return
+    yaml = YAML()
+    yaml.width = 200
+    graph, current = yaml.load(root / "dvc.yaml"), yaml.load(TEMPLATE / "graph.yaml")
+    graph["stages"].update(current["stages"])
+    graph["vars"] = [*current["vars"], *(each for each in graph.get("vars", []) if FORMAT_KEY not in each)]
+    _copy_dags(root)
+    with replacing(root / "dvc.yaml") as temporary:
+        yaml.dump(graph, temporary)
+
+
+def _copy_dags(root: Path) -> None:
+    shutil.copytree(
+        TEMPLATE / "dags", root / "dags", ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True
+    )
 
 
 def _switch_off_analytics(root: Path) -> None:

@@ -9,8 +9,11 @@ from operator import getitem
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Params
 from skewlab.base.settings import read_yaml
+
+FORMAT_KEY, FORMAT = "workspace_format", 1
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,24 @@ class Stage:
         return f"{self.kind}@{self.key}"
 
 
+def format_of(graph: dict[str, Any]) -> int:
+    listed = [each for each in graph.get("vars", []) if isinstance(each, dict)]
+    return max((each.get(FORMAT_KEY, 0) for each in listed), default=0)
+
+
 def read_stages(root: Path, params: Params) -> dict[str, Stage]:
     maps = params.model_dump(mode="json")
     stages = []
-    for kind, definition in read_yaml(root / "dvc.yaml")["stages"].items():
+    if (found := format_of(graph := read_yaml(root / "dvc.yaml"))) != FORMAT:
+        fix = (
+            "Upgrade skewlab"
+            if found > FORMAT
+            else "Run `skewlab init .`, which keeps your data and your own stages"
+        )
+        raise SkewlabError(
+            f"This workspace has format {found}, and this skewlab uses format {FORMAT}. {fix}."
+        )
+    for kind, definition in graph["stages"].items():
         # Users may add stages of their own, which are no study's.
         block = str(definition.get("foreach")).strip("${}")
         for key, item in (maps.get(block) or {}).items():

@@ -25,6 +25,7 @@ from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 ADDRESS = "SKEWLAB_WARM_SOCKET"
+IDLE_RUN = 0.8  # seconds before importing unasked, which would slow a run that has nothing to do
 # In the order in which stages need them, one group between requests. Not TensorFlow, which cannot be forked.
 LIBRARIES = [
     "pydantic.main ruamel.yaml filelock joblib pandas pyarrow.parquet fsspec charset_normalizer",
@@ -81,6 +82,7 @@ def _serve(listener: socket.socket) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     waiting, installed = list(LIBRARIES), _installed()
+    select.select([listener], [], [], IDLE_RUN)
     while True:
         for library in waiting.pop(0).split() if waiting else ():
             importlib.import_module(library)

@@ -59,7 +59,7 @@ def run(root: Path, params: Params, name: str) -> None:
 
 
 def _group_sizes(column: pd.Series) -> dict[str, int]:
-    counts = column[column != ""].value_counts()
+    counts = column[column != ""].str.split("|").explode().str.strip().value_counts()
     rest = (
         {f"{len(counts) - GROUPS_SHOWN} others": counts[GROUPS_SHOWN:].sum()}
         if len(counts) > GROUPS_SHOWN
