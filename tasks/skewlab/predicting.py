@@ -64,8 +64,9 @@ class StudyModel:
         return self._framed(probabilities, table.index)
 
     def cut_and_score(self, text: str, track: str | None = None) -> tuple[list[str], np.ndarray]:
-        """A long text's rows, cut as the study's were, and their probabilities."""
+        """A long text's rows, cut as the study's were, and their probabilities: by default, the main track's."""
         assert self.cutting is not None
+        track = track or ("main" if "main" in self.columns else None)
         if not (rows := self.cutting.cut(text)):
             raise SkewlabError("It holds no sentence of prose. Give a longer text.")
         return rows, self.score(pd.DataFrame({"text": rows}, dtype="str"), track).iloc[:, 1:].to_numpy()

@@ -90,6 +90,15 @@ def test_editions_give_the_same_rows(tmp_path, encoding):
         assert " ".join(Cutting().cut(read_text(path))) == said
 
 
+@pytest.mark.parametrize("width", [38, 10_000])
+def test_narrow_and_unwrapped_text_is_prose_too(width):
+    paragraph = textwrap.fill(filler("thaw", 1), width) + "\n" * (1 + (width < 100))
+    assert (
+        len(paragraphs("\n\n".join(f"Chapter {n}\n" + "\n" * (width < 100) + paragraph * 5 for n in (1, 2))))
+        == 10
+    )
+
+
 def test_speech_is_cut_into_sentences_and_loses_no_word():
     assert sentences('"Why?" he said. "Mr. Hale is here. So am I."') == [
         '"Why?" he said.',

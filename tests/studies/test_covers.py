@@ -153,7 +153,8 @@ def test_a_convnet_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch,
         {
             "backbone": "resnet18",
             "size": 32,
-            "epochs": 4,
+            "epochs": 8,
+            "patience": None,
             "batch_size": 8,
             "pretrained": pretrained,
             "learning_rate": 0.001,
@@ -176,4 +177,4 @@ def test_a_convnet_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch,
     with pytest.raises(KeyboardInterrupt):
         model.fit(replace(data, cache=tmp_path))
     assert np.array_equal(model.fit(replace(data, cache=tmp_path)).probabilities(data.X), whole)
-    assert len(epochs) == 5
+    assert len(epochs) == 9

@@ -37,6 +37,7 @@ _BACK = re.compile(
 )
 LONG = 10_000  # characters, past which an unnamed section before chapter one is the author's
 ENOUGH = 1000  # characters of prose that tell a chapter from its entry in the contents
+UNWRAPPED = 200  # characters of a line
 FRONT, BACK = 0.2, 0.8  # shares of the book within which its front and back matter lie
 
 
@@ -105,7 +106,7 @@ def _first_chapter(sections: list[Section]) -> int:
             return place
         if any(map(_FIRST.match, section.headings[-4:])):
             size = section.size
-            for later in sections[place + 1 :]:  # an epigraph's author is a heading too
+            for later in sections[place + 1 : place + 20]:  # an epigraph's author is a heading too
                 if any(_NUMBERED.match(each) or _APPARATUS.match(each) for each in later.headings):
                     break
                 size += later.size
@@ -118,7 +119,8 @@ def _sections(text: str) -> list[Section]:
     # A page break or a picture can leave a gap in mid-sentence.
     text = re.sub(r"(?<=[^\n]{45}[a-z,])[ \t]*\n\s*\n(?=[a-z])", "\n", text)
     blocks = re.split(r"\n(?:[ \t]*\n)+", text.strip("\n"))
-    if len(blocks) == 1 and max(map(len, text.split("\n"))) > 200:  # a paragraph to a line
+    widths = sorted(len(line) for line in text.split("\n") if line.strip()) or [0]
+    if (width := widths[len(widths) * 9 // 10]) > UNWRAPPED:  # a paragraph to a line
         blocks = text.split("\n")
     sections, read = [Section(0)], 0
     for block in blocks:
@@ -131,7 +133,7 @@ def _sections(text: str) -> list[Section]:
             if sections[-1].paragraphs:
                 sections.append(Section(read / len(text)))
             sections[-1].headings.append(line)
-        elif not (_PRODUCERS.search(line) or (len(blocks) > 1 and _is_laid_out(lines))):
+        elif not (_PRODUCERS.search(line) or (len(blocks) > 1 and _is_laid_out(lines, width))):
             sections[-1].paragraphs.append(line)
     return sections
 
@@ -150,14 +152,14 @@ def _is_title(line: str) -> bool:
     return len(words) > 1 and sum(word[0].isupper() for word in words) > 0.75 * len(words)
 
 
-def _is_laid_out(lines: list[str]) -> bool:
+def _is_laid_out(lines: list[str], width: int) -> bool:
     """Verse, a list, a table, or topics joined by dashes."""
     if len(lines) < 2:
         return False
     whole = " ".join(lines)
     return (
-        max(len(line.strip()) for line in lines) < 50
-        or (len(lines) > 2 and all(re.match(r"\s+\W*[A-Z\d]|\s*\d+\.", line) for line in lines))
+        max(len(line.strip()) for line in lines) < min(50, 0.8 * width)
+        or (len(lines) > 2 and all(re.match(r"\s\W*[A-Z\d]|\d+\.", line) for line in lines))
         or (
             len(re.findall(r"-- ?[A-Z]", whole)) >= max(4, len(whole) / 60) and whole.lstrip()[0] not in "\"'"
         )

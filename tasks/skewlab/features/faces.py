@@ -51,7 +51,7 @@ def crops_of(paths: list[str], cache: Path | None) -> Iterator[list[list[str]]]:
         ]
 
 
-def find_faces(image: Image.Image) -> list[tuple[int, ...]]:
+def find_faces(image: Image.Image) -> list[Any]:
     """Square boxes, the largest first. One image at a time, since the library's boxes shift with the batch."""
     scale = SIDE / max(image.size)
     if min(size := (round(image.width * scale), round(image.height * scale))) < 2 * SMALLEST:

@@ -14,7 +14,8 @@ from skewlab.data.values import tidy
 
 MAX_BOOKS = 50_000
 NEEDED = ["Title", "Author", "My Rating"]
-READ_SHELVES = r"^read$|currently.reading|dnf|did.not.finish|abandon"
+# Any other shelf, such as one for abandoned books, may hold what was read.
+UNREAD_SHELVES = r"to.?read|wish|want|tbr|maybe|buy|interest|unread"
 # A subtitle that makes another work of the same title.
 _OTHER_WORK = re.compile(
     r"\b(?:graphic|manga|comics?|vol(?:ume)?|part|book (?:\d+|one|two|three)|guide|companion|summary|sequel"
@@ -44,22 +45,23 @@ def read_export(path: Path) -> list[Entry]:
             f"{path.name} has {len(table):,} books, and the limit is {MAX_BOOKS:,}. Remove some."
         )
     names = ["title", "author", "my rating", "book id", "isbn", "isbn13", "exclusive shelf", "date read"]
-    has_shelves, table = (
-        "exclusive shelf" in table,
-        table.reindex(columns=names, fill_value="").astype("str").apply(tidy),
-    )
+    table = table.reindex(columns=names, fill_value="").astype("str").apply(tidy)
+    table = table.apply(
+        lambda column: column.str.replace(r"[\x00-\x1f\x7f-\x9f]", " ", regex=True)
+    )  # for terminals
     stars = pd.to_numeric(table["my rating"].str.replace(",", ".").replace("", "0"), errors="coerce")
     if len(bad := table.index[~(stars.between(1, 5) | (stars == 0))]):
         written = table["my rating"][bad[0]][:30]
         raise SkewlabError(
             f"{path.name}, line {bad[0]}: the rating is {written!r}. Write 1 to 5, or 0 for none."
         )
-    is_read = table["exclusive shelf"].str.lower().str.contains(READ_SHELVES) | (table["date read"] != "")
+    is_read = ~table["exclusive shelf"].str.lower().str.contains(UNREAD_SHELVES) | (table["date read"] != "")
     return [
         Entry(title, author, re.sub(r"[.,]0+$|[,\s]", "", key), (isbn13(ten), isbn13(thirteen)), rating, read)
         for (title, author, _, key, ten, thirteen, *_), rating, read in zip(
-            table.to_numpy(), stars, is_read | (stars > 0) | (not has_shelves), strict=True
+            table.to_numpy(), stars, is_read | (stars > 0), strict=True
         )
+        if title or author
     ]
 
 

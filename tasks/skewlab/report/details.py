@@ -120,7 +120,12 @@ def by_length(table: list[Entry], tested: pd.DataFrame, y: np.ndarray) -> dict[s
     passages = {length: found for length in LENGTHS if len(found := runs(tested, length)) >= FEWEST_PASSAGES}
     curves: dict[str, list[tuple[int, float]]] = {}
     for entry in sorted(table, key=lambda entry: -(entry.cell.validation or -np.inf)):
-        if entry.test_set == "test" and entry.probabilities is not None and entry.experiment not in curves:
+        if (
+            entry.test_set == "test"
+            and entry.probabilities is not None
+            and entry.track
+            and entry.experiment not in curves
+        ):
             said, truth = entry.probabilities[0], y[entry.rows]
             curves[entry.experiment] = [
                 (length, round(float((vote(said[found]).argmax(axis=1) == truth[found[:, 0]]).mean()), 4))

@@ -70,3 +70,12 @@ experiments:
     options: {form: multichannel, filters: 64, epochs: 3, patience: null, learning_rate: 0.003}
     strategies: [undersample]
     strategy_options: {undersample: {rows: 2000}}
+stacks:
+  # Naive Bayes helps with one sentence, but its leanings add up over a passage. Long texts use the main track.
+  authors-style_and_bayes:
+    study: authors
+    track: sentence
+    first: experiments/authors-style_svm
+    second: experiments/authors-words_bayes
+    model: late_fusion
+    options: {bias: false}
