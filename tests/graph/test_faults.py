@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 
+import psutil
 import pytest
 
 from graph.lab import a_run, ended, is_alive, kill_tree, wait_for
@@ -63,6 +64,17 @@ def test_no_orphan_goes_on_writing(built, undisturbed, command, how):
     assert not (built.root / "work/tiny/experiments/tiny-logistic").exists()
     built.ok("dvc", "repro")
     assert built.table == undisturbed.table
+
+
+def test_dvc_ends_with_the_run_that_started_it(fresh):
+    fresh.plan("prepare@tiny", "hold")
+    parent = fresh.start("skewlab", "run")
+    fresh.reached("prepare@tiny")
+    family = psutil.Process(parent.pid).children(recursive=True)
+    parent.kill()
+    wait_for(lambda: not any(is_alive(each.pid) for each in family), "DVC to end")
+    assert "Running stage 'validate" not in ended(parent)[1]
+    fresh.ok("skewlab", "run")
 
 
 def test_siblings_that_finish_together_are_all_recorded(built):

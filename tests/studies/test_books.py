@@ -390,7 +390,8 @@ def test_matching_prefers_no_match_to_a_wrong_one(title, author, key, isbn, expe
     assert (found and found[0]) == expected
 
 
-def test_other_editions_and_boxed_sets_count_as_read():
+def test_other_editions_boxed_sets_and_earlier_volumes_count_as_read():
+    assert finder().editions(Entry("Ebb", "J. Marsh", "", (), 5, True), 3) == {0, 2, 3}
     assert finder().editions(Entry("Salt Road", "J. Marsh", "", (), 5, True), 0) == {0, 1, 2}
     assert finder().editions(Entry("The First Two (Tides #1-2)", "J. Marsh", "", (), 5, True), None) == {
         0,

@@ -72,6 +72,14 @@ class Title:
             for (start, stop), ends in (((low, high), (first, last)), ((first, last), (low, high)))
         )
 
+    def follows(self, other: "Title") -> bool:
+        """Whether `other` is an earlier main volume of the same series."""
+        return any(
+            name == theirs and 1 <= last < low and last % 1 == 0
+            for name, low, _ in self.series[:1]
+            for theirs, _, last in other.series
+        )
+
     def contradicts(self, other: "Title") -> bool:
         """Whether one series numbers them differently."""
         mine, theirs = ({name: volumes for name, *volumes in each.series} for each in (self, other))

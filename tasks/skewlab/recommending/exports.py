@@ -109,7 +109,7 @@ class Finder:
         return None
 
     def editions(self, entry: Entry, place: int | None) -> set[int]:
-        """Every book that may be, hold or be part of the entry's. This errs towards too many."""
+        """Every book that may be, hold, be part of or come before the entry's. This errs towards too many."""
         titles, people = [Title.of(entry.title)], {person(entry.author)}
         if place is not None:
             titles, people = [*titles, self.titles[place], self.originals[place]], people | self.people[place]
@@ -121,6 +121,7 @@ class Finder:
             for theirs in (self.titles[other], self.originals[other])
             if (place is not None and self.works[other] == self.works[place] != "")
             or title.overlaps(theirs)
+            or title.follows(theirs)
             or (_shares_a_name(title, theirs) and not title.contradicts(theirs))
         } | ({place} if place is not None else set())
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.fingerprint import PACKAGE
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
 
-PACKAGE = Path(__file__).resolve().parents[1]
 CODE = "tasks/skewlab"
 
 
@@ -104,15 +104,15 @@ class Workspace:
         return not self._dvc(("repro", *arguments), environment or {}, capture=False).returncode
 
     def check_locks(self) -> None:
-        """After DVC has failed: it writes these two files in place, so a kill or a full disk cuts them short."""
+        """After DVC has failed: on its own it writes these two files in place, so a kill or a full disk cuts them short."""
         from dvc.schema import COMPILED_LOCKFILE_SCHEMA
         from voluptuous import Invalid
 
         from skewlab.base.settings import read_yaml
 
         try:
-            if (self.root / "dvc.lock").exists() and (entries := read_yaml(self.root / "dvc.lock")):
-                COMPILED_LOCKFILE_SCHEMA(entries)
+            if (self.root / "dvc.lock").exists():
+                COMPILED_LOCKFILE_SCHEMA(read_yaml(self.root / "dvc.lock"))
         except (SkewlabError, Invalid):
             raise SkewlabError(
                 "dvc.lock is damaged. Restore it with `git restore dvc.lock`, or delete it. "
@@ -132,7 +132,7 @@ class Workspace:
     ) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             # Without the wait, a stage that ends while another DVC process saves its own is not recorded.
-            [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", *arguments],
+            [sys.executable, "-P", "-m", f"{__name__}.own_dvc", "--wait-for-lock", *arguments],
             cwd=self.root,
             env=self.environment() | dict(environment),
             stdout=subprocess.PIPE if capture else 2,
