@@ -42,9 +42,9 @@ benchmarks: run
 
 # After a change to tasks/skewlab/pins: the versions of everything that those libraries bring along.
 pins: $(READY)
-	uv pip compile --quiet --no-header --no-annotate --all-extras pyproject.toml -o constraints.txt
+	uv pip compile --quiet --refresh-package skewlab --no-header --no-annotate --all-extras pyproject.toml -o constraints.txt
 
 $(READY): pyproject.toml constraints.txt $(wildcard tasks/skewlab/pins/*.txt)
 	test -x .venv/bin/uv || { $(PYTHON) -m venv .venv && .venv/bin/python -m pip install --quiet uv; }
-	.venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -c constraints.txt -e ".[dev,cluster]"
+	.venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode --refresh-package skewlab -c constraints.txt -e ".[dev,cluster]"
 	touch $@
