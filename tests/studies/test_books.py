@@ -17,7 +17,9 @@ from sklearn.metrics import ndcg_score
 
 from helpers import SHARED, Shell, needs_shared
 from skewlab.base.errors import SkewlabError
+from skewlab.base.files import sha256, write_json
 from skewlab.base.params import Data, Splitting
+from skewlab.crawl.snapshot import FORMAT, MANIFEST
 from skewlab.crawl.wikidata import Wikidata
 from skewlab.data.editions import isbn13
 from skewlab.recommending import RECOMMENDERS, ease, make_recommender
@@ -349,6 +351,28 @@ def test_amazon_reviews_join_by_isbn(tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(SkewlabError, match="not an Amazon review"):
         load_library(tmp_path, DATA, tmp_path)
+
+
+def test_a_snapshots_reviews_join_by_id_or_isbn(tmp_path):
+    (folder := write_library(tmp_path) / "goodreads/1").mkdir(parents=True)
+    records = {
+        "books": [{"id": "77", "work_id": None, "isbn": None, "isbn13": "9780306406157"}],
+        "reviews": [{"book_id": key, "text": f"Of {key}."} for key in ("77", "501", "9")],
+    }
+    for name, rows in records.items():
+        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    tables = {
+        name: {"rows": len(rows), "sha256": sha256(folder / f"{name}.jsonl")}
+        for name, rows in records.items()
+    }
+    write_json(
+        folder / MANIFEST, {"format": FORMAT, "source": "goodreads", "synthetic": True, "tables": tables}
+    )
+    assert load_library(tmp_path, DATA, tmp_path).catalogue["reviews"][:3].tolist() == [
+        "Of 77.\n",
+        "Of 501.\n",
+        "",
+    ]
 
 
 SHELF = [
