@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -50,9 +49,9 @@ def die_with_parent() -> None:
 
 
 def quiet_great_expectations() -> None:
-    """Before it is imported: no analytics, and no warning from Spark, which it imports wherever it finds it."""
+    """Before it is imported: no analytics, and no Spark Connect, whose import warns, or under `python -c` exits."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    sys.modules.setdefault("pyspark.sql.connect", None)  # type: ignore[arg-type]
 
 
 def release_memory() -> None:

@@ -144,9 +144,8 @@ class _Lists:
         self.under_read = [each.under_read(read)[0] for each in groups]
         self.order = np.arange(len(self.ranked))
         if len(self.ranked):
-            self.order[:DEPTH] = reordered(scores[:, self.ranked[:DEPTH]], self.boosts[:, :DEPTH], strength)[
-                0
-            ]
+            first = scores[:, self.ranked[:DEPTH]]
+            self.order[:DEPTH] = reordered(first, self.boosts[:, :DEPTH], strength)[0]
 
     def best(self, count: int, boosted: bool, among: np.ndarray) -> list[Pick]:
         """One edition of each book."""

@@ -46,9 +46,8 @@ def read_export(path: Path) -> list[Entry]:
         )
     names = ["title", "author", "my rating", "book id", "isbn", "isbn13", "exclusive shelf", "date read"]
     table = table.reindex(columns=names, fill_value="").astype("str").apply(tidy)
-    table = table.apply(
-        lambda column: column.str.replace(r"[\x00-\x1f\x7f-\x9f]", " ", regex=True)
-    )  # for terminals
+    # Titles are printed, and a terminal would obey control characters.
+    table = table.apply(lambda column: column.str.replace(r"[\x00-\x1f\x7f-\x9f]", " ", regex=True))
     stars = pd.to_numeric(table["my rating"].str.replace(",", ".").replace("", "0"), errors="coerce")
     if len(bad := table.index[~(stars.between(1, 5) | (stars == 0))]):
         written = table["my rating"][bad[0]][:30]

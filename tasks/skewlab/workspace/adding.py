@@ -32,10 +32,8 @@ from skewlab.workspace.gathering import gathered, stored_path
 from skewlab.workspace.proposal import Blocks, propose, propose_split
 from skewlab.workspace.weak_study import read_seeds, weak_blocks
 
-ON_OWN_DATA = (
-    "authors",
-    "books",
-)  # built-in studies whose loaders read a user's source too; the first, folders of texts
+# Built-in studies whose loaders read a user's source too. The first takes any folder of texts.
+ON_OWN_DATA = ("authors", "books")
 
 
 def add_built_in(workspace: Workspace, name: str) -> list[str]:
