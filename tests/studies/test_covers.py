@@ -152,10 +152,10 @@ def test_a_convnet_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch,
         "convnet",
         {
             "backbone": "resnet18",
-            "size": 32,
+            "size": 64,  # at 32, the last batch norms see one value an image, and never settle
             "epochs": 8,
             "patience": None,
-            "batch_size": 8,
+            "batch_size": 16,
             "pretrained": pretrained,
             "learning_rate": 0.001,
         },
