@@ -177,4 +177,4 @@ def test_a_convnet_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch,
     with pytest.raises(KeyboardInterrupt):
         model.fit(replace(data, cache=tmp_path))
     assert np.array_equal(model.fit(replace(data, cache=tmp_path)).probabilities(data.X), whole)
-    assert len(epochs) == 9
+    assert len(epochs) == 3 + 7  # it resumes after the last step of the second epoch
