@@ -3,7 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
+
+from skewlab.base.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,3 +32,8 @@ def write_frame(stream: TextIO, frame: "pd.DataFrame") -> None:
         column.astype(float).round(6) if column.dtype.kind == "f" else column for _, column in frame.items()
     ]
     write_csv(stream, frame.columns, zip(*(column.tolist() for column in columns), strict=True))
+
+
+def write_rows(path: Path, rows: "pd.DataFrame") -> None:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        write_frame(file, rows)

@@ -46,7 +46,7 @@ class Entry:
         row = dict.fromkeys([*COLUMNS, *(f"{kind}_{name}" for kind in CLASS_COLUMNS for name in classes)])
         row |= {name: getattr(self, name) for name in ("test_set", "experiment", "track", "recommended")}
         row |= {"strategy": cell.strategy, "status": cell.status, "reason": cell.reason}
-        row |= {"chosen": ", ".join(f"{key}={value}" for key, value in cell.options.items())}
+        row |= {"chosen": shown_options(cell.options)}
         row |= {"notes": "; ".join(cell.notes)}
         per_class = {"train": cell.counts, "resampled": cell.resampled}
         for name, value in (self.scores | per_class).items():
@@ -55,6 +55,10 @@ class Entry:
             else:
                 row[name] = value
         return {name: rounded(value) for name, value in row.items()}
+
+
+def shown_options(options: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in options.items())
 
 
 def rounded(value: Any) -> Any:

@@ -8,11 +8,11 @@ import pandas as pd
 from skewlab.base.params import RANKING
 from skewlab.base.status import OK
 from skewlab.evaluation.bootstrap import interval, joint_intervals, mean_draws, verdict
-from skewlab.evaluation.table import rounded
+from skewlab.evaluation.table import rounded, shown_options
 from skewlab.recommending.base import Content
 from skewlab.recommending.matrix import Ranked
 from skewlab.recommending.scoring import summary
-from skewlab.report.words import Row, number
+from skewlab.report.words import Row, incomplete, number
 
 COLUMNS = [
     *("test_set", "experiment", "strategy", "status", "reason", "recommended", "track", "optimistic"),
@@ -53,7 +53,7 @@ def ranking_table(results: dict[str, Ranked], books: int, seed: int) -> list[Row
                 row |= {
                     "score": row[RANKING],
                     "rows": int(scored[RANKING].count()),
-                    "chosen": options(cell.options),
+                    "chosen": shown_options(cell.options),
                 }
     if ran := [row for row in table if row["status"] == OK]:
         # The boost trades relevance away on purpose, so the model is chosen without it.
@@ -75,10 +75,6 @@ def _compare(column: str, against: dict[Any, Any], rows: list[Row], draws: dict[
         row[column] = verdict(low, high)
         if column == "versus_none":
             row |= {"gain": gain[0], "gain_low": low, "gain_high": high}
-
-
-def options(chosen: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in chosen.items())
 
 
 def ranking_verdict(table: list[Row], baselines: list[str]) -> list[str]:
@@ -104,9 +100,7 @@ def ranking_verdict(table: list[Row], baselines: list[str]) -> list[str]:
             f"{closest['experiment']} predicts stars with an RMSE of {number(closest['rmse'])}, "
             f"and ranking by them gives {number(closest['score'])}."
         )
-    if failed := sum(row["status"] == "failed" for row in table):
-        said.append(f"{failed} of {len(table)} cells failed, so this table is incomplete.")
-    return said
+    return said + incomplete(table)
 
 
 def trade_offs(results: dict[str, Ranked]) -> dict[str, list[tuple[float, float, float]]]:

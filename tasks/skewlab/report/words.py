@@ -69,9 +69,12 @@ def verdict(table: list[Row], largest: str, positive: str | None, floor: float |
             f"Always answering “{largest}” has an accuracy of {number(baseline['accuracy'])}, "
             f"which no cell of {', '.join(sorted(poor))} beats."
         )
-    if failed := sum(row["status"] == "failed" for row in rows):
-        said.append(f"{failed} of {len(rows)} cells failed, so this table is incomplete.")
-    return said
+    return said + incomplete(rows)
+
+
+def incomplete(cells: list[Row]) -> list[str]:
+    failed = sum(row["status"] == "failed" for row in cells)
+    return [f"{failed} of {len(cells)} cells failed, so this table is incomplete."] if failed else []
 
 
 def _against_none(best: Row, ran: list[Row]) -> list[str]:

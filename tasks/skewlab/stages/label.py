@@ -9,7 +9,7 @@ import pandas as pd
 from skewlab.base.files import replacing, write_json
 from skewlab.base.fingerprint import code_fingerprint
 from skewlab.base.params import Params
-from skewlab.base.spreadsheet import write_frame
+from skewlab.base.spreadsheet import write_rows
 from skewlab.data.read import column_name
 from skewlab.labelling.weak import label_weakly
 from skewlab.stages.store import Store
@@ -39,9 +39,5 @@ def run(root: Path, params: Params, name: str) -> None:
         if labelled.groups:
             write_json(folder / "groups.json", {"noun": column_name(data.group), "groups": labelled.groups})
         labelled.table.to_parquet(folder / "table.parquet", index=False)
-    with (
-        replacing(store.reports / "lexicon.csv") as path,
-        path.open("w", encoding="utf-8", newline="") as file,
-    ):
-        write_frame(file, labelled.lexicon)
+    write_rows(store.reports / "lexicon.csv", labelled.lexicon)
     print(labelled.notes[0], file=sys.stderr)

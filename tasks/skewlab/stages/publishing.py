@@ -3,14 +3,11 @@
 import platform
 from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from skewlab.base.files import remove, replacing, write_json, write_text
 from skewlab.base.settings import dump_yaml
-from skewlab.base.spreadsheet import write_csv, write_frame
+from skewlab.base.spreadsheet import write_csv
 from skewlab.report import tables
 from skewlab.report.pages import render
 from skewlab.report.words import Row
@@ -70,8 +67,3 @@ def write_plots(store: Store, table: list[Row], precision_recall: Points, calibr
             path.open("w", encoding="utf-8", newline="") as file,
         ):
             write_csv(file, header, points)
-
-
-def write_rows(path: Path, rows: pd.DataFrame) -> None:
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        write_frame(file, rows)

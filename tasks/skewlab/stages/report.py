@@ -11,12 +11,13 @@ import pyarrow.parquet as pq
 
 from skewlab.base.files import read_json, replacing, write_json
 from skewlab.base.params import Params, short_name
+from skewlab.base.spreadsheet import write_rows
 from skewlab.evaluation.passages import runs
 from skewlab.evaluation.table import Entry, added_by, build_table, recommend
 from skewlab.report import words
 from skewlab.report.details import by_length, details_of
 from skewlab.report.exploring import explore
-from skewlab.stages.publishing import prune, write_page, write_plots, write_rows, write_tables
+from skewlab.stages.publishing import prune, write_page, write_plots, write_tables
 from skewlab.stages.results import Results
 
 METHODS = {

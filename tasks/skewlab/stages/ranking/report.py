@@ -7,12 +7,13 @@ import pandas as pd
 
 from skewlab.base.files import replacing, write_json
 from skewlab.base.params import RANKING, Params, short_name
+from skewlab.base.spreadsheet import write_rows
 from skewlab.base.status import OK
-from skewlab.evaluation.table import rounded
+from skewlab.evaluation.table import rounded, shown_options
 from skewlab.recommending.matrix import Ranked
 from skewlab.report import ranking
 from skewlab.report.words import Row
-from skewlab.stages.publishing import prune, write_page, write_plots, write_rows, write_tables
+from skewlab.stages.publishing import prune, write_page, write_plots, write_tables
 from skewlab.stages.ranking.store import RankingStore
 
 GROUPS_SHOWN = 8
@@ -35,7 +36,7 @@ def run(root: Path, params: Params, name: str) -> None:
     curves = ranking.trade_offs(dict(sorted(results.items(), key=lambda pair: pair[0] != best["experiment"])))
     grid = [
         {column: rounded(value) for column, value in point.items()}
-        | {"experiment": short, "options": ranking.options(point["options"])}
+        | {"experiment": short, "options": shown_options(point["options"])}
         | {"is_chosen": len(ranked.grid) > 1 and point["options"] == ranked.cells[0].options}
         for short, ranked in results.items()
         for point in ranked.grid
