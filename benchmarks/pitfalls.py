@@ -9,11 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict, train_test_split
 
+from skewlab.base.errors import LeakError
 from skewlab.base.params import Params
 from skewlab.models import make_model
 from skewlab.stages.results import Results
 from skewlab.strategies import make_recipe
-from skewlab.training.fitting import Bench, LeakError
+from skewlab.training.fitting import Bench
 
 results = Results(Path.cwd(), Params.read(Path.cwd()), "covers")
 features = results.input("features/covers-resnet50")

@@ -14,11 +14,14 @@ from skewlab.base.settings import dump_yaml, read_yaml
 ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
 
 
-def timed(*command: object, cwd: Path) -> tuple[float, float]:
+def timed(
+    *command: object, cwd: Path, keep_output: bool = True, statuses: tuple[int, ...] = (0,)
+) -> tuple[float, float]:
     """Seconds, and the peak of the processes' summed memory in GB, with shared pages counted once."""
     with (cwd / "benchmark.log").open("a") as log:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen([*map(str, command)], cwd=cwd, env=ENVIRONMENT, stdout=log, stderr=log)
+        output = log if keep_output else subprocess.DEVNULL
+        process = psutil.Popen([*map(str, command)], cwd=cwd, env=ENVIRONMENT, stdout=output, stderr=log)
         while True:
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.5)
@@ -27,7 +30,7 @@ def timed(*command: object, cwd: Path) -> tuple[float, float]:
                 peak = max(
                     peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)])
                 )
-    if status:
+    if status not in statuses:
         print((cwd / "benchmark.log").read_text()[-2000:])
         raise subprocess.CalledProcessError(status, process.args)
     return time.perf_counter() - started, peak / 1e9

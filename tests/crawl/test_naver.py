@@ -1,7 +1,11 @@
 import shutil
+import subprocess
+import sys
 
+import psutil
 import pytest
 
+from graph.lab import is_alive, wait_for
 from skewlab.base.errors import SkewlabError
 from skewlab.crawl.practice import naver_pages
 from skewlab.crawl.practice.site import Answer
@@ -113,3 +117,19 @@ def test_a_widget_whose_script_is_forbidden_is_a_failure(bench):
 def test_a_missing_browser_says_how_to_get_one(bench):
     with pytest.raises(SkewlabError, match=r"crawl\.chromium"):
         bench.crawl("naver", naver={"browser": True}, chromium=str(bench.root / "absent"))
+
+
+@needs_chromium
+def test_no_browser_outlives_a_killed_crawl():
+    code = (
+        "from skewlab.crawl.browser import *; options = ChromeOptions(); options.add_argument(NO_NETWORK); "
+        "driver = start_chromium(CrawlSettings(), options); print(flush=True); input()"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as crawl:
+        crawl.stdout.readline()
+        family = psutil.Process(crawl.pid).children(recursive=True)
+        crawl.kill()
+    assert len(family) > 1
+    wait_for(lambda: not any(is_alive(each.pid) for each in family), "the browser to end")

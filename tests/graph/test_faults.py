@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from graph.lab import a_run, ended, is_alive, kill_tree, wait_for
-from skewlab.workspace.running import REFUSED
+from skewlab.base.errors import REFUSED
 
 TRAIN, OTHER = "train@tiny-logistic", "train@tiny-naive_bayes"
 TIMED_TASK = """
@@ -147,17 +147,37 @@ def test_a_removed_experiment_leaves_the_table(built):
     assert not built.stale
 
 
-@pytest.mark.parametrize("name", ["dvc.lock", ".dvc/tmp/rwlock"])
-def test_a_truncated_lock_says_how_to_restore_it(built, undisturbed, name):
-    text = (built.root / name).read_text()
-    (built.root / name).write_text(text[: text.index("deps:") + 2] if name == "dvc.lock" else text[:-1])
+def test_a_truncated_lock_says_how_to_restore_it(built, undisturbed):
+    text = (lock := built.root / "dvc.lock").read_text()
+    lock.write_text(text[: text.index("deps:") + 2])
     for process in (lambda: built.start("skewlab", "run"), lambda: built.start_step("start", a_run())):
         status, output = ended(process())
-        assert status != 0 and f"{name} is damaged" in output and "delete it" in output.lower()
+        assert status != 0 and "dvc.lock is damaged" in output and "delete it" in output
         assert "Traceback" not in output
-    (built.root / name).unlink()
+    lock.unlink()
     assert "Running stage 'train" not in built.ok("skewlab", "run")
     assert built.table == undisturbed.table
+
+
+def test_a_truncated_rwlock_is_started_afresh(built):
+    (built.root / ".dvc/tmp/rwlock").write_text('{"read": {')
+    assert "rwlock was cut short" in built.ok("skewlab", "run")
+    assert not built.stale
+
+
+def test_the_lock_file_is_as_dvc_writes_it(fresh, undisturbed):
+    fresh.ok("dvc", "repro")
+    assert fresh.recorded == undisturbed.recorded
+
+
+def test_ctrl_c_starts_no_further_stage(fresh):
+    fresh.plan(TRAIN, "hold")
+    fresh.plan(OTHER, "hold")
+    process = fresh.start("skewlab", "run", process_group=0)
+    wait_for(lambda: [*fresh.faults.glob("*.reached")], "a stage to train")
+    os.killpg(process.pid, signal.SIGINT)
+    status, output = ended(process)
+    assert status != 0 and output.count("Running stage 'train") == 1 and "Traceback" not in output
 
 
 def test_no_analytics_or_update_check_leaves_the_machine(unbuilt, undisturbed, fresh):
@@ -171,7 +191,7 @@ def test_new_data_waits_for_the_stage_that_reads_the_old(fresh):
     fresh.plan("prepare@tiny", "hold")
     run = fresh.start("dvc", "repro", "prepare@tiny")
     fresh.reached("prepare@tiny")
-    code = "from skewlab.workspace import Workspace; Workspace.find().track('data/tiny/source.csv')"
+    code = "from skewlab.workspace.pipeline import *; track(Workspace.find(), 'data/tiny/source.csv')"
     tracking = fresh.start(sys.executable, "-c", code)
     assert "Waiting for a running stage" in tracking.stdout.readline()
     fresh.release("prepare@tiny")

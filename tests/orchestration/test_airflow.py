@@ -133,19 +133,18 @@ def test_an_asset_starts_a_new_study_whose_failed_validation_is_not_retried(lab,
 
 def test_a_crawl_starts_its_studies_only_when_it_found_something_new(lab, airflow):
     lab.ok("skewlab", "add", "reviews_practice")
-    assert airflow.runs("study_reviews_practice") == airflow.runs("crawl_naver") == []
+    assert airflow.runs("study_reviews_practice") == airflow.runs("crawl_naver_practice") == []
     paused = {name for name, dag in airflow.dags().items() if dag["is_paused"]}
     assert paused == {"crawl_goodreads", "crawl_naver"}
-    airflow.call("PATCH", "dags/crawl_naver", {"is_paused": False})
     for expected in ("success", "skipped"):
-        run = airflow.outcome(airflow.trigger("crawl_naver", practice=True))
-        assert airflow.states(run) == {"naver": "skipped", "naver-practice": expected}
+        run = airflow.outcome(airflow.trigger("crawl_naver_practice"))
+        assert airflow.states(run) == {"crawl": expected}
     assert (lab.root / "snapshots/naver-practice.dvc").exists()
     (study,) = wait_for(lambda: airflow.runs("study_reviews_practice"), "the study")
     assert study["run_type"] == "asset_triggered"
     assert airflow.outcome(study)["state"] == "success"
     assert "Synthetic data" in airflow.page(study, "index.html").text
-    assert airflow.call("GET", "assets/events?source_dag_id=crawl_naver")["total_entries"] == 1
+    assert airflow.call("GET", "assets/events?source_dag_id=crawl_naver_practice")["total_entries"] == 1
 
 
 def test_a_second_airflow_and_a_taken_port_are_refused(lab, airflow, fresh):

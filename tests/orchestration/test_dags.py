@@ -38,10 +38,14 @@ import sys
 from pathlib import Path
 from skewlab.orchestration.crawls import crawl_dags
 
-task = crawl_dags(Path.cwd())[0].get_task("goodreads-practice")
+task = crawl_dags(Path.cwd())[1].get_task("crawl")
 task.python = lambda module, arguments: print(*arguments, sep="\\n")
-form = {"practice": True, "list": None, "shelf": sys.argv[1:], "genre": [], "max_books": 3, "max_pages": None}
-task.execute({"params": form | {"pages": "/not/in/the/form"}})
+form = {"list": None, "shelf": sys.argv[1:], "genre": [], "max_books": 3, "max_pages": None}
+try:
+    task.execute({"params": form | {"pages": "/not/in/the/form"}})
+except Exception as error:
+    print(error)
+task.execute({"params": form})
 """
 
 
@@ -71,7 +75,8 @@ def test_the_edges_are_those_of_dvc(stacked, parsed):
 
 
 def test_every_task_has_retries_a_time_out_and_documentation(parsed):
-    assert set(parsed["dags"]) == {"study_tiny", "crawl_goodreads", "crawl_naver"}
+    crawls = {f"crawl_{site}{kind}" for site in ("goodreads", "naver") for kind in ("", "_practice")}
+    assert set(parsed["dags"]) == {"study_tiny", *crawls}
     assert parsed["errors"] == parsed["bare"] == []
 
 
@@ -93,6 +98,7 @@ def test_a_mistake_in_the_parameters_is_an_import_error_that_names_it(fresh):
 def test_text_in_a_crawl_form_stays_one_argument(fresh):
     texts = ["a b; touch c", "--pages=/", "{{ ds }}$(id)"]
     output = fresh.ok(sys.executable, "-c", CRAWL, *texts).splitlines()
+    assert "Unknown field 'pages'" in output[output.index("crawl") - 1]
     shelves = [f"--shelf={text}" for text in texts]
     assert output[output.index("crawl") :][:-1] == [
         "crawl",

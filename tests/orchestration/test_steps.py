@@ -3,10 +3,9 @@
 import pytest
 
 from graph.lab import Lab, a_run, ended
-from skewlab.base.errors import SkewlabError
+from skewlab.base.errors import REFUSED, SkewlabError
 from skewlab.orchestration.overrides import overridden
 from skewlab.orchestration.run import Form
-from skewlab.workspace.running import REFUSED
 
 BRANCH = "skewlab-results/tiny"
 

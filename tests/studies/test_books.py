@@ -15,72 +15,22 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import ndcg_score
 
-from helpers import SHARED, Shell, needs_shared
+from helpers import Shell
 from skewlab.base.errors import SkewlabError
 from skewlab.base.files import sha256, write_json
-from skewlab.base.params import Data, Splitting
+from skewlab.base.params import Splitting
 from skewlab.crawl.snapshot import FORMAT, MANIFEST
 from skewlab.crawl.wikidata import Wikidata
-from skewlab.data.editions import isbn13
 from skewlab.recommending import RECOMMENDERS, ease, make_recommender
 from skewlab.recommending.base import Content, SameForAll
 from skewlab.recommending.boost import Boost, book_boosts, reordered
-from skewlab.recommending.exports import Entry, Finder, read_export
 from skewlab.recommending.genres import Genres
 from skewlab.recommending.readers import Readers, split_readers
 from skewlab.recommending.scoring import score_readers
 from skewlab.studies import load_library
 from skewlab.studies.books.attributes import attributes_of
 from skewlab.web.app import create_app
-
-TOPICS = ["dragon sword quest", "murder clue detective", "garden recipe kitchen"]
-BOOKS = 150
-DATA = Data(path="", loader="books")
-MARKUP = "<b>=1+1</b>"
-
-
-def write_library(folder):
-    generator, book = np.random.default_rng(0), np.arange(BOOKS)
-    folder.mkdir(exist_ok=True)
-    author = book % 3 + book // 6 * 3
-    titles = [f"Tale {each}" for each in book[:-1]] + [MARKUP]
-    catalogue = {"book_id": book + 1, "goodreads_book_id": book + 500, "title": titles}
-    catalogue |= {
-        "authors": [f"A. Writer{each}" for each in author],
-        "description": [TOPICS[each % 3] for each in book],
-    }
-    pd.DataFrame(catalogue | {"isbn": ["306406152"] + [""] * (BOOKS - 1)}).to_csv(
-        folder / "books.csv", index=False
-    )
-    gender = np.array(["male", "male", "female", "male", ""])[author // 3 % 5]
-    known = pd.DataFrame({"name": catalogue["authors"], "Gender": gender, "source": "made up"})
-    known.drop_duplicates().to_csv(folder / "authors.csv", index=False)
-    ratings = []
-    for reader in range(300):
-        chance = np.where(book % 3 == reader % 3, 20, 1) * np.where(gender == "female", 0.4, 1)
-        for each in generator.choice(BOOKS, 25, replace=False, p=chance / chance.sum()):
-            ratings.append((f"r{reader}", each + 1, generator.integers(1, 3) + 3 * (each % 3 == reader % 3)))
-    pd.DataFrame(ratings, columns=["user_id", "book_id", "rating"]).to_csv(
-        folder / "ratings.csv", index=False
-    )
-    return folder
-
-
-def export(path, sep=","):
-    """A reader of the first taste, who has also read Tale 33 without rating it, and wants to read Tale 36."""
-    rows = [
-        (each + 500, f"Tale {each}", f"A. Writer{each // 6 * 3}", 5, "read")
-        for each in (0, 3, 6, 9, 18, 21, 24)
-    ]
-    rows += [
-        (9, "Tale 33 (Deluxe Edition)", "Writer15, Ann", 0, "read"),
-        (536, "Tale 36", "A. Writer18", 0, "to-read"),
-    ]
-    rows += [(501, MARKUP + " elsewhere", "Some One", 4, "read")]
-    pd.DataFrame(rows, columns=["Book Id", "Title", "Author", "My Rating", "Exclusive Shelf"]).to_csv(
-        path, sep=sep, index=False
-    )
-    return path
+from studies.libraries import BOOKS, DATA, MARKUP, TOPICS, export, write_library
 
 
 @pytest.fixture(scope="module")
@@ -373,81 +323,3 @@ def test_a_snapshots_reviews_join_by_id_or_isbn(tmp_path):
         "Of 501.\n",
         "",
     ]
-
-
-SHELF = [
-    ("The Salt Road (Tides, #1)", "J.R. Marsh"),
-    ("The Salt Road: The Graphic Novel", "J.R. Marsh"),
-    ("Tides Boxed Set (Tides, #1-3)", "J.R. Marsh"),
-    ("Ebb (Tides, #2)", "J.R. Marsh"),
-    ("Owl: Night", "Zoë Quill, Some Painter"),
-    ("Owl: Day", "Zoë Quill"),
-    ("Moss & Stone: A Memoir", "Zoë Quill"),
-    ("Ink (Ink, #1)", "Zoë Quill"),
-]
-
-
-def finder():
-    catalogue = pd.DataFrame(SHELF, columns=["title", "authors"]).assign(
-        original_title="", work_id="", best_book_id=""
-    )
-    return Finder(catalogue.assign(key=[*map(str, range(len(SHELF)))], isbn=["9780306406157"] + [""] * 7))
-
-
-@pytest.mark.parametrize(
-    ("title", "author", "key", "isbn", "expected"),
-    [
-        ("Der Salzweg", "J.R. Marsh", "0", "", 0),
-        ("Der Salzweg", "Marsh, John", "", '="0-306-40615-2"', 0),
-        ("SALT ROAD", "John R. Marsh Jr.", "", "", 0),
-        ("Moss and Stone", "Zoe Quill", "", "", 6),
-        ("Another Book", "Some Body", "3", "", None),
-        ("The Salt Road", "Kim Marsh", "", "", None),
-        ("Owl", "Zoë Quill", "", "", None),
-        ("Owl: Dusk", "Zoë Quill", "", "", None),
-        ("Ink (Ink, #2)", "Zoë Quill", "", "", None),
-        ("Ebb: The Graphic Novel", "J.R. Marsh", "", "", None),
-    ],
-)
-def test_matching_prefers_no_match_to_a_wrong_one(title, author, key, isbn, expected):
-    found = finder().find(Entry(title, author, key, (isbn13(isbn),), 5, True))
-    assert (found and found[0]) == expected
-
-
-def test_other_editions_boxed_sets_and_earlier_volumes_count_as_read():
-    assert finder().editions(Entry("Ebb", "J. Marsh", "", (), 5, True), 3) == {0, 2, 3}
-    assert finder().editions(Entry("Salt Road", "J. Marsh", "", (), 5, True), 0) == {0, 1, 2}
-    assert finder().editions(Entry("The First Two (Tides #1-2)", "J. Marsh", "", (), 5, True), None) == {
-        0,
-        2,
-        3,
-    }
-
-
-def test_damaged_exports_give_entries_or_a_message(tmp_path):
-    generator, clean = np.random.default_rng(0), export(tmp_path / "a.csv").read_bytes()
-    outcomes = set()
-    for _ in range(150):
-        damaged = bytearray(clean)
-        for place in generator.integers(len(clean), size=2):
-            damaged[place] = generator.choice(list(b'",\n(#-\xff0'))
-        (path := tmp_path / "b.csv").write_bytes(damaged)
-        try:
-            outcomes.add(all(0 <= entry.stars <= 5 for entry in read_export(path)))
-        except SkewlabError:
-            outcomes.add("refused")
-    assert outcomes == {True, "refused"}
-
-
-@needs_shared
-def test_a_real_export_matches(tmp_path, monkeypatch):
-    monkeypatch.setenv("SKEWLAB_MIRROR", str(SHARED))
-    real = Finder(
-        load_library(
-            tmp_path, DATA.model_copy(update={"options": {"more_ratings": False}}), tmp_path
-        ).catalogue
-    )
-    rated = [entry for entry in read_export(SHARED / "goodreads_exports/library_2020.csv") if entry.stars]
-    missed = [entry.title for entry in rated if not real.find(entry)]
-    assert (len(rated), len(missed)) == (253, 72)
-    assert sum(title.startswith("Tsubasa") for title in missed) == 2  # the catalogue has only another volume

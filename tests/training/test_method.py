@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics as reference
 
 from helpers import Study, blobs, texts
+from skewlab.base.errors import LeakError
 from skewlab.evaluation import metrics
 from skewlab.evaluation.bootstrap import Bootstrap, interval, joint_intervals, verdict
 from skewlab.evaluation.metrics import Goal
@@ -14,7 +15,7 @@ from skewlab.features.base import Block, Encoder
 from skewlab.models import make_model
 from skewlab.report import words
 from skewlab.strategies import make_recipe
-from skewlab.training.fitting import Bench, LeakError
+from skewlab.training.fitting import Bench
 from skewlab.training.matrix import trials_of
 from skewlab.training.stacking import plan_trials
 

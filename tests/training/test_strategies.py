@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
@@ -8,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from helpers import Study, blobs, texts
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.features import EXTRACTORS
+from skewlab.features.base import Block
 from skewlab.models import MODELS, make_model
 from skewlab.strategies import COMPOUNDS, STRATEGIES, make_recipe
 from skewlab.strategies.base import Log, TrainingSet
@@ -162,3 +164,21 @@ def test_the_quick_neighbours_are_exact():
 def test_mistakes_in_names_and_options(make, message):
     with pytest.raises(SkewlabError, match=message):
         make()
+
+
+def test_boosting_reads_a_wide_category_and_a_new_value_of_it():
+    generator = np.random.default_rng(0)
+    shop, amount = generator.integers(30, size=900), generator.normal(size=900).round(3)
+    label = np.where((shop % 3 == 0) & (amount > 0), "rare", "usual")
+    study = Study(pd.DataFrame({"shop": [f"s{each}" for each in shop], "amount": amount, "label": label}))
+    table = study.table("none", "oversample", "smote", model="gradient_boosting")
+    assert all(table[name]["macro_f1"] > 0.95 for name in ("none", "oversample", "smote"))
+
+    block = study.block()
+    bench = Bench([block], np.arange(len(study.rows)), study.labels)
+    fitted = bench.fit(
+        bench.training_set(0, False), make_recipe("none", {}), make_model("gradient_boosting", {})
+    )
+    assert fitted.predictor.model.estimator.n_features_in_ == 2
+    new = Block(block.values.head(1).assign(shop=np.uint64(1), amount=-2.0))
+    assert fitted.probabilities([new], np.arange(1))[0, study.labels.classes.index("usual")] > 0.9

@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 
 import skewlab
-from helpers import Shell, blobs, texts
+from helpers import Shell, blobs, prepared, texts
+from skewlab.base.params import Params
+from skewlab.workspace.proposal import propose
 
 NASTY = {"a": "=cmd()", "b": "<script>alert(1)</script>", "c": "50%_&|"}
 QUICK = ("--models", "logistic", "--strategies", "smote,threshold")
@@ -160,3 +162,14 @@ def test_invalid_data_stops_training_and_no_old_table_is_shown(tmp_path):
     assert re.search(r"A label is new.*\n.*3 of 215 rows fail\n.*\n +9 +<b>new", said.stderr)
     assert said.stdout == ""
     assert "<b>new" not in shell.read("reports/fine/data_docs/rows.html")
+
+
+def test_columns_beside_the_text_get_a_track_of_their_own():
+    frame = texts().assign(stars=lambda rows: np.resize([1, 2, 3, 4, 5], len(rows)))
+    blocks = propose("own", *prepared(frame, text="text"), (), (), ())
+    study = {"seed": 0, "data": {"path": "", "text": "text"}, "split": {}, "objective": {}}
+    params = Params.parse(blocks | {"studies": {"own": study}}, "")
+    tracks = {key: matrix.track for key, matrix in params.matrices.items() if matrix.track != "main"}
+    assert tracks == {"own-columns": "with_columns", "own-with_columns": "with_columns"}
+    assert params.stacks["own-with_columns"].inputs == ("experiments/own-stack", "experiments/own-columns")
+    assert "own-table" not in propose("own", *prepared(texts(), text="text"), (), (), ())["features"]

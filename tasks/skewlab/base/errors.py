@@ -6,9 +6,20 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+# The exit status of a stage that refused its inputs, as in a failed validation. Another try would end alike.
+REFUSED = os.EX_DATAERR
+
 
 class SkewlabError(Exception):
     """Something the user can put right. The message names the cause and the fix."""
+
+
+class Final(SkewlabError):
+    """A failure that another try would repeat."""
+
+
+class LeakError(Exception):
+    """A model was asked to score a row that it was fitted on."""
 
 
 class NotApplicable(SkewlabError):

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 import time
@@ -16,6 +17,8 @@ from skewlab.base.errors import SkewlabError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 _work: Callable[[Any], Any]
 
@@ -48,10 +51,14 @@ def die_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def quiet_great_expectations() -> None:
-    """Before it is imported: no analytics, and no Spark Connect, whose import warns, or under `python -c` exits."""
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    sys.modules.setdefault("pyspark.sql.connect", None)  # type: ignore[arg-type]
+def prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, int(value), 0, 0, 0)
+
+
+def end_with_parent() -> None:
+    """`die_with_parent` for another program, as its `preexec_fn`."""
+    prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def release_memory() -> None:

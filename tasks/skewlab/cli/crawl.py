@@ -109,6 +109,7 @@ def _snapshot(site: str, overrides: Block, practice: bool, **how: Any) -> bool:
     from skewlab.crawl.practice.site import PracticeSite
     from skewlab.crawl.run import Job, make_snapshot, only_crawl_of
     from skewlab.workspace import Workspace
+    from skewlab.workspace.pipeline import track
 
     workspace = Workspace.find()
     source = f"{site}-practice" if practice else site
@@ -133,7 +134,7 @@ def _snapshot(site: str, overrides: Block, practice: bool, **how: Any) -> bool:
         with _watching() as tally:
             published = make_snapshot(job, workspace.root / folder, tally)
         # Also when nothing is new: the last run may have been killed between publishing and this.
-        workspace.track(folder.as_posix())
+        track(workspace, folder.as_posix())
     tables = ", ".join(f"{table}: {entry['rows']:,}" for table, entry in published.manifest["tables"].items())
     news = "Published" if published.new else "Nothing new since"
     print(f"{news} {folder / published.path.name} ({tables}).{' The data is synthetic.' if practice else ''}")

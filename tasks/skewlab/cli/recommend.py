@@ -39,7 +39,9 @@ def recommend(
             raise SkewlabError(
                 "No study here ranks books. Run `skewlab add books`, then `skewlab run books`."
             )
-        study = "books" if "books" in names else names[0]
+        if len(names) > 1:
+            raise SkewlabError(f"Several studies rank books: {', '.join(names)}. Choose one with --study.")
+        (study,) = names
     adviser = load_adviser(root, study)
     chosen = [name.strip().casefold() for name in attributes.split(",") if name.strip()]
     advice = adviser.advise(

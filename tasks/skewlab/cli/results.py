@@ -12,27 +12,26 @@ from skewlab.base.errors import SkewlabError
 
 def run(name: Annotated[str | None, typer.Argument(help="A study; all of them by default.")] = None) -> None:
     """Run what is out of date, then print the table and where the report is."""
+    from skewlab.base.params import Params
     from skewlab.workspace import Workspace
-    from skewlab.workspace.warm import warm_libraries
+    from skewlab.workspace.reproducing import reproduce
 
     workspace = Workspace.find()
     workspace.link_code()
-    with warm_libraries() as environment:
-        from skewlab.base.params import Params
+    params = Params.read(workspace.root)
+    if name is not None:
+        params.study(name)
+    if not (studies := [name] if name else list(params.studies)):
+        raise SkewlabError("This workspace has no study. Add one, such as with `skewlab add digits`.")
+    ran, unfinished = reproduce(workspace, params, studies)
+    if not (index := workspace.root / "reports" / "index.html").exists() or ran:
         from skewlab.stages.check import write_index
-        from skewlab.workspace.reproducing import has_current_report, reproduce
 
-        params = Params.read(workspace.root)
-        if name is not None:
-            params.study(name)
-        if not (studies := [name] if name else list(params.studies)):
-            raise SkewlabError("This workspace has no study. Add one, such as with `skewlab add digits`.")
-        finished = reproduce(workspace, params, studies, environment)
-    index = write_index(workspace.root, params)
+        write_index(workspace.root, params)
     for study in studies:
-        if finished or has_current_report(workspace, study):
+        if f"report@{study}" not in unfinished:  # an old table must not be shown as this run's
             _show(workspace.root / "reports" / study)
-    if not finished:
+    if unfinished:
         raise SkewlabError("The run did not end well. The cause is above.")
     if len(studies) > 1:
         print(f"All studies: {index}")

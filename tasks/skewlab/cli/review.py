@@ -24,7 +24,7 @@ def diff(
     from skewlab.review.comparing import compare
     from skewlab.review.describing import describe
     from skewlab.workspace import Workspace
-    from skewlab.workspace.reproducing import has_current_report
+    from skewlab.workspace.reproducing import out_of_date
     from skewlab.workspace.revisions import WORKSPACE, Revision
 
     regressions = 0
@@ -33,13 +33,14 @@ def diff(
         before, after = Revision(workspace, old), Revision(workspace, new)
         if not (studies := dict.fromkeys(after.studies + before.studies)):
             print(f"There is no study at {old} or at {new}.")
+        stale = out_of_date(workspace, list(studies)) if new == WORKSPACE else set()
         for study in studies:
             was, now = before.version(study), after.version(study)
             if was is None or now is None:
                 print(describe(study, f"No table at {old if was is None else new}", md))
                 continue
             comparison = compare(was, now)
-            if new == WORKSPACE and not has_current_report(workspace, study):
+            if study in stale:
                 if fail_on_regression:
                     raise SkewlabError(
                         f"The table of {study} is out of date. Run `skewlab run {study}` first."

@@ -71,6 +71,7 @@ def add(
     ] = False,
 ) -> None:
     """Add a built-in study, or your own data with a starter suite and a matrix of experiments."""
+    from skewlab.studies import template_for
     from skewlab.workspace import Workspace, adding
 
     workspace = Workspace.find()
@@ -101,12 +102,12 @@ def add(
         lines = adding.update_data(workspace, name, data, roles | reading)
     elif seeds and (not text or image or time):
         raise SkewlabError("--seeds labels text. Give --text COL, and no --image or --time.")
-    elif label is None and not seeds and not data.is_dir() and name not in adding.ON_OWN_DATA:
-        raise SkewlabError("Name the column to predict with --label COL.")
     elif split and time:
         raise SkewlabError("--split and --time are two ways to split. Give one.")
     else:
-        template = None if label or seeds else adding.template_for(name, data)
+        template = None if label or seeds else template_for(name, data)
+        if not (label or seeds or template or data.is_dir()):
+            raise SkewlabError("Name the column to predict with --label COL.")
         implied = "cost" if cost else "recall" if min_precision else None if template else "macro_f1"
         splitting = given(folds=folds)
         study = {

@@ -16,6 +16,7 @@ from selenium.common import WebDriverException
 from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
 from skewlab.base.errors import SkewlabError
+from skewlab.base.processes import end_with_parent
 from skewlab.crawl.fetch import Fetcher
 from skewlab.crawl.problems import CrawlStopped, PageProblem
 from skewlab.crawl.settings import CrawlSettings
@@ -47,7 +48,9 @@ def start_chromium(settings: CrawlSettings, options: ChromeOptions) -> Chrome:
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium does not start as root with its sandbox
     # Given the driver's path, Selenium skips its Manager, which downloads things and reports usage.
-    service = ChromeService(_find("chromedriver", settings.chromedriver))
+    service = ChromeService(
+        _find("chromedriver", settings.chromedriver), popen_kw={"preexec_fn": end_with_parent}
+    )
     with _browser_errors():
         return Chrome(options, service)
 

@@ -1,11 +1,11 @@
 """Great Expectations checks that a snapshot's tables must pass before it is published."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from skewlab.base.validating import frames_source
 from skewlab.crawl.problems import CrawlStopped
 from skewlab.crawl.snapshot import read_table
 
@@ -15,13 +15,9 @@ DATE = r"^\d{4}-\d\d-\d\d$"
 
 def validate_tables(site: str, path: Path, rows: dict[str, int]) -> int:
     """Raise unless every table under `path` meets its expectations; return how many there are."""
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    whole = frames_source().add_dataframe_asset("table").add_batch_definition("whole")
     import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
 
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    whole = context.data_sources.add_pandas(site).add_dataframe_asset("table").add_batch_definition("whole")
     checked = 0
     for table, expectations in _expectations(gx.expectations, site).items():
         if not rows[table]:

@@ -6,11 +6,13 @@ from pathlib import Path
 import pooch
 import requests
 
+from skewlab.base import outside
 from skewlab.base.errors import SkewlabError
 
 
 def mirrored(name: str) -> Path | None:
     """`name` is `<data set>/<file>`."""
+    outside.watch("mirror", name)
     mirror = os.environ.get("SKEWLAB_MIRROR")
     if mirror and not Path(mirror).is_dir():
         raise SkewlabError(

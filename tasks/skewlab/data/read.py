@@ -25,6 +25,7 @@ MAX_BYTES = 2 * 1024**3
 MAX_TEXT_BYTES = 50 * 1024**2
 MAX_COLUMNS = 5000
 HEADER_WITHIN = 50
+BATCH = 500  # rows, which stay in the processor's cache and below the garbage collector's notice
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 
 Record = tuple[int, list[str]]  # a line number and its cells
@@ -170,7 +171,7 @@ def _tabulate(records: Iterator[Record], wanted: Sequence[str]) -> pd.DataFrame:
     body = ((line, cells) for line, cells in chain(head[at + 1 :], records) if cells != header)
     chunks: list[list[pa.Array]] = [[] for _ in names]
     lines: list[int] = []
-    while batch := list(islice(body, 20_000)):
+    while batch := list(islice(body, BATCH)):
         for line, cells in batch:
             if len(cells) != width:
                 if any(map(str.strip, cells[width:])):
@@ -182,7 +183,9 @@ def _tabulate(records: Iterator[Record], wanted: Sequence[str]) -> pd.DataFrame:
             lines.append(line)
         for chunk, column in zip(chunks, zip(*(cells for _, cells in batch), strict=True), strict=True):
             chunk.append(pa.array(column, pa.large_string()))
-    table = pa.table([pa.chunked_array(chunk, pa.large_string()) for chunk in chunks], names=names)
+    table = pa.table(
+        [pa.chunked_array(chunk, pa.large_string()) for chunk in chunks], names=names
+    ).combine_chunks()
     frame = table.to_pandas().set_axis(lines)
     padding = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
     return frame.drop(columns=[name for name in padding if not frame[name].str.strip().any()])

@@ -138,11 +138,12 @@ def _numbers(column: pd.Series, decimal: str) -> pd.Series:
 
 def _refuse_stray_words(column: pd.Series) -> None:
     """A typo must not turn a measurement into hundreds of categories."""
-    bare = _bare(column)
+    bare = _bare(column.drop_duplicates())
+    rows = column[bare.index].map(column.value_counts())
     numeric = max(
-        (bare.str.fullmatch(spelling) for spelling in _SPELLING.values()), key=lambda fits: fits.sum()
+        (bare.str.fullmatch(spelling) for spelling in _SPELLING.values()), key=lambda fits: rows[fits].sum()
     )
-    if numeric.mean() >= 0.9 and bare.nunique() > 12:
+    if bare.nunique() > 12 and rows[numeric].sum() >= 0.9 * rows.sum():
         fix = "Correct it, or name the column with --categorical or --drop"
         raise _bad(column[bare.index[~numeric]], "is not a number like the rest", fix)
 

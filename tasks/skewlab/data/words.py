@@ -6,6 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, Literal, NamedTuple
 
+from skewlab.base import outside
 from skewlab.base.errors import NotApplicable
 from skewlab.base.processes import cores
 
@@ -24,8 +25,9 @@ class Token(NamedTuple):
 
 
 def require_extra(module: str) -> None:
+    outside.watch("module", module)
     if not find_spec(module):
-        raise NotApplicable(f"it needs {module}: install skewlab's `korean` extra, then `dvc repro --force`")
+        raise NotApplicable(f"it needs {module}: install skewlab's `korean` extra")
 
 
 @cache
@@ -39,12 +41,13 @@ def _kiwi() -> Any:
 @cache
 def okt() -> Any:
     require_extra("konlpy")
+    outside.watch("program", "java")
     from konlpy.tag import Okt
 
     try:
         return Okt()
     except (OSError, ValueError) as error:
-        raise NotApplicable("Okt needs Java: install it, then `dvc repro --force`") from error
+        raise NotApplicable("Okt needs Java: install it") from error
 
 
 def tokens(texts: Iterable[str], tokenizer: Literal["words", "kiwi"]) -> Iterator[list[Token]]:

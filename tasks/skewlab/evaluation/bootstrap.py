@@ -1,6 +1,8 @@
 """Intervals from a bootstrap over groups. All cells see the same resamples, so differences are paired."""
 
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ LEVEL = 0.95
 # Beyond this many groups, random bundles of them are resampled: the same variance at a fixed cost.
 MAX_UNITS = 2000
 RANK_STEPS = 256
+Key = tuple[str, str]  # an experiment and a strategy
 
 
 def _resamples(units: int, seed: int) -> np.ndarray:
@@ -101,3 +104,19 @@ def verdict(low: float, high: float, sign: int = 1) -> str:
     if not (low > 1e-9 or high < -1e-9):
         return "within noise"
     return "better" if sign * low > 0 else "worse"
+
+
+def compare(
+    column: str, against: Mapping[Key, Key | None], draws: Mapping[Key, np.ndarray], sign: int = 1
+) -> dict[Key, dict[str, Any]]:
+    """A family of paired comparisons, as each cell's columns of the table. `against` names each cell's rival."""
+    gains = {
+        key: draws[key] - draws[other]
+        for key, other in against.items()
+        if other is not None and other != key and other in draws
+    }
+    return {
+        key: {column: verdict(low, high, sign)}
+        | ({"gain": gain[0], "gain_low": low, "gain_high": high} if column == "versus_none" else {})
+        for (key, gain), (low, high) in zip(gains.items(), joint_intervals([*gains.values()]), strict=True)
+    }

@@ -10,7 +10,7 @@ from skewlab.base.processes import run_all
 from skewlab.base.status import OK
 from skewlab.data.plan import Split
 from skewlab.evaluation import metrics
-from skewlab.evaluation.bootstrap import Bootstrap, interval, joint_intervals, verdict
+from skewlab.evaluation.bootstrap import Bootstrap, Key, compare, interval, joint_intervals, verdict
 from skewlab.evaluation.cells import Cell, Outcome
 from skewlab.evaluation.metrics import Goal
 from skewlab.evaluation.passages import vote
@@ -165,26 +165,18 @@ def _score(entry: Entry, bootstrap: Bootstrap, goal: Goal) -> tuple[dict[str, An
 
 def _compare(entries: list[Entry], goal: Goal, chance: float) -> None:
     """Three families of comparisons, each with intervals that hold jointly."""
-    plain = {entry.experiment: entry for entry in entries if entry.cell.strategy == "none"}
-    best = {entry.track: entry for entry in entries if entry.recommended}
-    families = {
-        "versus_none": [(entry, plain.get(entry.experiment)) for entry in entries],
-        "versus_recommended": [(entry, best.get(entry.track)) for entry in entries],
+    cells = {(entry.experiment, entry.cell.strategy): entry for entry in entries}
+    draws = {key: entry.draws["score"] for key, entry in cells.items()}
+    best = {entry.track: key for key, entry in cells.items() if entry.recommended}
+    families: dict[str, dict[Key, Key | None]] = {
+        "versus_none": {key: (key[0], "none") for key in cells},
+        "versus_recommended": {key: best.get(entry.track) for key, entry in cells.items()},
     }
-    for column, pairs in families.items():
-        gains = [
-            (entry, entry.draws["score"] - other.draws["score"])
-            for entry, other in pairs
-            if other is not None and other is not entry
-        ]
-        for (entry, gain), (low, high) in zip(
-            gains, joint_intervals([gain for _, gain in gains]), strict=True
-        ):
+    for column, against in families.items():
+        for key, found in compare(column, against, draws, goal.sign).items():
             # Recall that was bought by breaking the precision floor is no gain.
-            missed = goal.misses_floor(entry.scores["precision"])
-            entry.scores[column] = metrics.BELOW_FLOOR if missed else verdict(low, high, goal.sign)
-            if column == "versus_none":
-                entry.scores |= {"gain": gain[0], "gain_low": low, "gain_high": high}
+            missed = goal.misses_floor(cells[key].scores["precision"])
+            cells[key].scores |= found | ({column: metrics.BELOW_FLOOR} if missed else {})
     # Whatever ignores its input has a balanced accuracy of one in the number of classes.
     margins = joint_intervals([entry.draws["balanced_accuracy"] - chance for entry in entries])
     for entry, (low, high) in zip(entries, margins, strict=True):

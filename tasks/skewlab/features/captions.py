@@ -1,5 +1,6 @@
 """Features for weak supervision: a study's images and texts, and COCO's pictures of people with their captions."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from skewlab.base import outside
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.base.files import read_json
 from skewlab.data.downloads import mirrored
@@ -34,14 +36,19 @@ class Coco(OfImages):
     taught_by: ClassVar[tuple[str, ...]] = ("text",)
     folder: str | None = None  # by default, the mirror's `coco`
     most: PositiveInt = 5000
+    sha256: str | None = None  # of the captions; filled in by the `features` stage
     image: Backbone = SigLip.parse({}, "")
     text: SentenceEncoder = SentenceEncoder.parse({}, "")
 
     def pinned(self) -> Self:
-        self._root()
-        return self.model_copy(update={"image": self.image.pinned(), "text": self.text.pinned()})
+        captions = hashlib.sha256("\n".join(self.people()["text"]).encode()).hexdigest()
+        return self.model_copy(
+            update={"image": self.image.pinned(), "text": self.text.pinned(), "sha256": captions}
+        )
 
     def _root(self) -> Path:
+        if self.folder:
+            outside.watch("path", self.folder)
         root = Path(self.folder) if self.folder else mirrored("coco")
         if root is None or not any(root.glob("annotations/captions_*.json")):
             raise NotApplicable(GET_COCO)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from skewlab.base import outside
 from skewlab.base.errors import SkewlabError
 from skewlab.base.files import sha256
 
@@ -34,4 +35,5 @@ def exact_revision(model: str, folder: Path) -> str:
     """The hub's commit, or the hash of a folder's weights."""
     if not Path(model).is_dir():
         return folder.name
+    outside.watch("path", folder)
     return sha256(folder / WEIGHTS[1])

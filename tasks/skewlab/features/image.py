@@ -86,44 +86,41 @@ def digest(path: str) -> str:
 def _frozen(settings: Backbone) -> Callable[[np.ndarray], np.ndarray]:
     tf = tensorflow(cores())
     # A transformer gains little from folding, and would take gigabytes to convert.
-    if family(settings.folder()) == "timm":
-        graph = _folded(tf, settings)
-    else:
-        graph = _traced(tf, settings, "mixed_bfloat16" if BFLOAT16 else "float32")
+    graph = (_folded if family(settings.folder()) == "timm" else _traced)(tf, settings)
     return lambda images: graph(tf.constant(images))[0].numpy()
 
 
-def _traced(tf: Any, settings: Backbone, policy: str) -> Any:
+def _network(settings: Backbone, policy: str) -> Any:
     import keras
 
     before = keras.config.dtype_policy()
     keras.config.set_dtype_policy(policy)
     try:
-        network = image_network(settings.folder(), settings.size, largest=settings.max_pool)
+        return image_network(settings.folder(), settings.size, largest=settings.max_pool)
     finally:
         keras.config.set_dtype_policy(before)
+
+
+def _traced(tf: Any, settings: Backbone) -> Any:
+    network = _network(settings, "mixed_bfloat16" if BFLOAT16 else "float32")
     return tf.function(lambda images: [tf.cast(network(images, training=False), tf.float32)], autograph=False)
 
 
 def _folded(tf: Any, settings: Backbone) -> Any:
-    """With the weights as constants, TensorFlow folds the batch norms away and rewrites the rest for bfloat16.
+    """With the weights as constants, TensorFlow folds the batch norms away and rewrites the rest for bfloat16."""
+    import keras
 
-    Each step leaves copies of the weights behind, which are let go before the next.
-    """
-    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+    network = _network(settings, "float32")
+
+    def constant(images: Any) -> Any:
+        with tf.init_scope():
+            values = [weight.numpy() for weight in network.weights]
+        with keras.StatelessScope(list(zip(network.weights, map(tf.constant, values), strict=True))):
+            return [network(images, training=False)]
 
     batch = tf.TensorSpec([BATCH, settings.size, settings.size, 3])
-    constant = convert_variables_to_constants_v2(
-        _traced(tf, settings, "float32").get_concrete_function(batch)
-    )
-    source, result = constant.inputs[0].name, constant.outputs[0].name
-    definition = constant.graph.as_graph_def()
-    del constant
-    release_memory()
-    graph = tf.compat.v1.wrap_function(
-        lambda images: tf.import_graph_def(definition, {source: images}, [result]), [batch]
-    )
-    definition = None
+    graph = tf.function(constant, autograph=False).get_concrete_function(batch)
+    network = None  # the first call makes several copies of the weights
     release_memory()
 
     def rewritten(images: Any) -> Any:

@@ -11,6 +11,7 @@ from pydantic import PositiveInt
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from skewlab.base import outside
 from skewlab.base.errors import NotApplicable, SkewlabError
 from skewlab.base.files import sha256
 from skewlab.data.downloads import mirrored
@@ -41,6 +42,7 @@ class WithVectors(Tokenized):
                     "and give the file as `options.vectors`"
                 )
             return files[0]
+        outside.watch("path", str(self.vectors))
         if not (path := Path(str(self.vectors))).is_file():
             raise SkewlabError(f"the word vectors {path} are not a file; check `options.vectors`")
         return path
@@ -51,7 +53,9 @@ class WithVectors(Tokenized):
         from gensim.utils import open as open_compressed
 
         if self.sha256 not in (None, sha256(path := self._file())):
-            raise SkewlabError(f"{path} has changed since the features were made; run `dvc repro --force`")
+            raise SkewlabError(
+                f"{path} has changed since the features were made; `skewlab run` makes them again"
+            )
         try:
             with open_compressed(path, "rb") as file:
                 sized = len(file.readline(10_000).split()) == 2

@@ -15,6 +15,8 @@ from skewlab.base.registry import configured, import_class
 from skewlab.models.base import Model, require_numbers, require_plain_loss
 from skewlab.strategies.base import Predictor, TrainingSet
 
+NARROW = 8  # categories of a column
+
 
 @dataclass
 class Fitted:
@@ -137,8 +139,30 @@ class BalancedForest(Estimator):
         return {"sampling_strategy": "all", "replacement": True, "bootstrap": False}
 
 
+@dataclass
+class OnCodes:
+    blocks: list[slice]
+    model: Predictor
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.model.probabilities(_coded(X, self.blocks))
+
+
+def _coded(X: np.ndarray, blocks: list[slice]) -> np.ndarray:
+    """A number in front for each one-hot block, which is missing for a new category. Then the other columns."""
+    codes = [np.where(X[:, block].any(axis=1), X[:, block].argmax(axis=1), np.nan) for block in blocks]
+    return np.column_stack([*codes, np.delete(X, np.r_[tuple(blocks)], axis=1)])
+
+
 class GradientBoosting(Estimator):
     path = "sklearn.ensemble.HistGradientBoostingClassifier"
+
+    def fit(self, data: TrainingSet) -> Predictor:
+        """Its time grows with the columns, so it reads a wide category as one."""
+        blocks = [block for block in data.categories if NARROW < block.stop - block.start < 256]
+        if not blocks or sparse.issparse(data.X):
+            return super().fit(data)
+        return OnCodes(blocks, super().fit(data.changed(X=_coded(data.X, blocks), categories=())))
 
     def defaults(self, data: TrainingSet) -> dict[str, Any]:
         # Its own early stopping splits at random, after resampling, so it would stop on copies.

@@ -1,19 +1,24 @@
-"""A DAG for each site. It runs `skewlab crawl`, and updates an asset when that published a snapshot."""
+"""A DAG for each site and each practice site. It runs `skewlab crawl`, and updates an asset if that published."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from airflow.sdk import DAG, Asset, Context, CronTriggerTimetable, Param
+from airflow.sdk.exceptions import AirflowFailException
 
+from skewlab.base.errors import unknown
 from skewlab.orchestration.environment import at_home, find_workspace, task_timeout
 from skewlab.orchestration.operators import CommandOperator
+from skewlab.workspace import Workspace
 
 NOTHING_NEW = 99
 ABOUT = """\
-Runs `skewlab crawl {site}` every week while it is turned on. The form overrides the `crawl:` block of
-`params.yaml`. A new snapshot starts the studies that read it; a crawl that finds nothing new is skipped.
+Runs `skewlab crawl {site}` {how}
+A new snapshot starts the studies that read it; a crawl that finds nothing new is skipped.
 """
+REAL = "every week while it is turned on. The form overrides the `crawl:` block of `params.yaml`."
+PRACTICE = "on the synthetic practice site, without the internet."
 
 
 def _names(title: str, example: str) -> Param:
@@ -62,10 +67,10 @@ class Crawl(CommandOperator):
         self.site, self.practice, self.fields = site, practice, fields
 
     def execute(self, context: Context) -> None:
-        if context["params"]["practice"] != self.practice:
-            raise self.skip("The form chose the other site.")
         # A run's configuration can hold more than the form's fields.
-        given = options({name: context["params"][name] for name in self.fields})
+        for name in context["params"].keys() - set(self.fields):
+            raise AirflowFailException(str(unknown("field", name, self.fields)))
+        given = options({"practice": self.practice, **context["params"]})
         status = self.python("skewlab", ["crawl", self.site, *given, f"--unchanged-status={NOTHING_NEW}"])
         if status == NOTHING_NEW:
             raise self.skip("Nothing is new, so no study is started.")
@@ -74,38 +79,40 @@ class Crawl(CommandOperator):
 
 
 def crawl_dags(near: Path) -> list[DAG]:
-    workspace, dags = find_workspace(near), []
-    for site, fields in _forms().items():
-        practice = Param(
-            False, type="boolean", title="Practice site", description="Synthetic data, without the internet."
+    """Airflow turns a DAG on to run it once, so practice has its own, and never starts the weekly crawl."""
+    workspace = find_workspace(near)
+    return [_crawl_dag(workspace, site, practice) for site in _forms() for practice in (False, True)]
+
+
+def _crawl_dag(workspace: Workspace, site: str, practice: bool) -> DAG:
+    source, form = (
+        site + "-practice" * practice,
+        _forms()[site] | {"max_pages": _count("Most pages of a list")},
+    )
+    with DAG(
+        f"crawl_{source.replace('-', '_')}",
+        description=f"Make a snapshot of {site.capitalize()}" + "'s synthetic stand-in" * practice,
+        doc_md=ABOUT.format(site=site, how=PRACTICE if practice else REAL),
+        schedule=None
+        if practice
+        else CronTriggerTimetable("0 3 * * 1", timezone="UTC", run_immediately=False),
+        catchup=False,
+        is_paused_upon_creation=not practice,
+        max_active_runs=1,
+        params=form,
+        tags={"skewlab", "crawl"},
+    ) as dag:
+        Crawl(
+            task_id="crawl",
+            site=site,
+            practice=practice,
+            fields=list(form),
+            workspace=workspace,
+            outlets=[Asset(f"snapshots/{source}")],
+            doc_md=f"Crawl, validate, and publish the next snapshot in `snapshots/{source}`.",
+            owner="skewlab",
+            retries=0,  # the crawler has its own, and a site that refused is not asked again
+            execution_timeout=task_timeout(),
+            **at_home(),
         )
-        form = {"practice": practice, **fields, "max_pages": _count("Most pages of a list")}
-        with DAG(
-            f"crawl_{site}",
-            description=f"Make a snapshot of {site.capitalize()}",
-            doc_md=ABOUT.format(site=site),
-            # Turning it on to try the practice site must not start a crawl of the real one at once.
-            schedule=CronTriggerTimetable("0 3 * * 1", timezone="UTC", run_immediately=False),
-            catchup=False,
-            is_paused_upon_creation=True,
-            max_active_runs=1,
-            params=form,
-            tags={"skewlab", "crawl"},
-        ) as dag:
-            # Airflow updates all the assets of a task that succeeds, so each asset has its own task.
-            for source in (site, f"{site}-practice"):
-                Crawl(
-                    task_id=source,
-                    site=site,
-                    practice=source != site,
-                    fields=list(form),
-                    workspace=workspace,
-                    outlets=[Asset(f"snapshots/{source}")],
-                    doc_md=f"Crawl, validate, and publish the next snapshot in `snapshots/{source}`.",
-                    owner="skewlab",
-                    retries=0,  # the crawler has its own, and a site that refused is not asked again
-                    execution_timeout=task_timeout(),
-                    **at_home(),
-                )
-        dags.append(dag)
-    return dags
+    return dag

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
+from skewlab.base.errors import Final
 from skewlab.base.params import Params
-from skewlab.orchestration.run import Final
 from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.graph import read_stages
 

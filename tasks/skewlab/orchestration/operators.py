@@ -13,12 +13,11 @@ from typing import Any
 from airflow.sdk import BaseOperator, Context
 from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowSkipException
 
-from skewlab.base.errors import SkewlabError
+from skewlab.base.errors import REFUSED, SkewlabError
 from skewlab.base.files import read_json, write_json
 from skewlab.orchestration.environment import CLUSTER, is_on
 from skewlab.orchestration.run import Form, Run
 from skewlab.workspace import Workspace
-from skewlab.workspace.running import REFUSED
 
 START = "start"
 RECORD = "record"

@@ -10,14 +10,9 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from skewlab.base.errors import SkewlabError
 from skewlab.base.files import replacing
 from skewlab.base.params import Seed
 from skewlab.base.settings import Settings
-
-
-class Final(SkewlabError):
-    """A failure that another try would repeat."""
 
 
 class Form(Settings):

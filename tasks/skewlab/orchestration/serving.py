@@ -3,7 +3,6 @@
 `airflow standalone` is not used, since its log servers listen on every interface.
 """
 
-import ctypes
 import os
 import signal
 import socket
@@ -21,10 +20,10 @@ from filelock import FileLock, Timeout
 
 from skewlab.base.errors import SkewlabError
 from skewlab.base.files import write_text
+from skewlab.base.processes import PR_SET_CHILD_SUBREAPER, end_with_parent, prctl
 from skewlab.orchestration.configuring import HOST, USER, Setup
 from skewlab.workspace.warm import warm_libraries
 
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -45,7 +44,7 @@ class Components:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C reaches this process alone, which stops the rest
-                preexec_fn=lambda: _prctl(PR_SET_PDEATHSIG, signal.SIGTERM),
+                preexec_fn=end_with_parent,
             )
 
     def complete(self, name: str, *arguments: str) -> None:
@@ -140,7 +139,7 @@ def _alone(setup: Setup) -> Iterator[None]:
 @contextmanager
 def _leaving_nothing() -> Iterator[None]:
     # Orphans then become this process's children, so that they can be found.
-    _prctl(PR_SET_CHILD_SUBREAPER, 1)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
     for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     try:
@@ -155,8 +154,3 @@ def _leaving_nothing() -> Iterator[None]:
                     child.send_signal(stop)
             psutil.wait_procs(children, timeout=5)
             stop = signal.SIGKILL
-
-
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, int(value), 0, 0, 0)

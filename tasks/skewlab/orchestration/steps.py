@@ -9,20 +9,19 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from skewlab.base.errors import SkewlabError, short_errors
+from skewlab.base.errors import REFUSED, Final, SkewlabError, short_errors
 from skewlab.base.files import read_json, write_json
 from skewlab.base.params import Params
 from skewlab.base.processes import die_with_parent
 from skewlab.orchestration import history
 from skewlab.orchestration.overrides import overridden
 from skewlab.orchestration.pages import keep_pages
-from skewlab.orchestration.pipeline import Pipeline
-from skewlab.orchestration.run import Final, Record, Request, Run, pack
+from skewlab.orchestration.run import Record, Request, Run, pack, unpack
 from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.cores import LOCKS
 from skewlab.workspace.graph import Stage, read_stages
-from skewlab.workspace.reproducing import has_failed
-from skewlab.workspace.running import REFUSED
+from skewlab.workspace.pipeline import Pipeline
+from skewlab.workspace.reproducing import must_run
 
 Result = dict[str, Any]
 
@@ -37,7 +36,8 @@ def start(workspace: Workspace, run: Run) -> Run:
     with Pipeline.locked(workspace) as pipeline:
         sources = pipeline.before(names)  # tracked data, and stages that the user added
         if not run.form.overrides:
-            pipeline.reproduce(sources)
+            for name in sources:
+                pipeline.reproduce(name)
         elif stale := pipeline.stale(sources):
             raise Final(
                 f"{stale[0]} is out of date, and a run with overrides does not change your files. "
@@ -61,15 +61,14 @@ def run_stage(workspace: Workspace, run: Run, name: str, records: dict[str, Reco
         return
     with Pipeline.locked(place) as pipeline:
         if run.inputs:
-            pipeline.gather(records)
+            _gather(pipeline, records)
             pipeline.restore(pipeline.before([name]), fetch=run.cluster)
             if not pipeline.stale([name], allow_missing=True):
                 pipeline.restore([name], fetch=run.cluster)
         # Airflow only knows that the tasks before this one once succeeded.
         _require_current(pipeline, pipeline.before([name]))
         try:
-            # To DVC, a stage that recorded a failed cell is up to date.
-            ran = pipeline.reproduce([name], force=run.form.force or has_failed(place.root, stage))
+            ran = pipeline.reproduce(name, force=run.form.force or must_run(pipeline, stage))
         except Exception:
             # DVC removed the old outputs, so a page that is there now explains this failure.
             result.update(
@@ -80,7 +79,7 @@ def run_stage(workspace: Workspace, run: Run, name: str, records: dict[str, Reco
             pipeline.push([name])
         result.update(status="ran" if ran else "up_to_date", entry=pipeline.entry(name))
         if run.inputs:
-            result.update(files=pipeline.uncached(name))
+            result.update(files=pack(place.root, pipeline.uncached(name)))
 
 
 def finish(workspace: Workspace, run: Run, records: dict[str, Record], result: Result) -> None:
@@ -91,7 +90,7 @@ def finish(workspace: Workspace, run: Run, records: dict[str, Record], result: R
     done = [name for name, record in records.items() if record.entry]
     with Pipeline.locked(place) as pipeline:
         if run.inputs:
-            pipeline.gather(records)
+            _gather(pipeline, records)
             sources = pipeline.before(list(stages)) if run.form.overrides else []
             pipeline.restore([*sources, *done], fetch=run.cluster)
         stale = pipeline.stale(done)
@@ -117,9 +116,16 @@ def finish(workspace: Workspace, run: Run, records: dict[str, Record], result: R
         elif run.form.push:
             lines.append("Nothing was pushed: no DVC remote is set.")
     if run.inputs:
-        os.chdir(workspace.root)
         history.remove_worktree(workspace, run.inputs)
     result.update(summary=" ".join(lines))
+
+
+def _gather(pipeline: Pipeline, records: dict[str, Record]) -> None:
+    """Take in the lock entries and uncached outputs of stages that may have run elsewhere."""
+    done = {name: record for name, record in records.items() if record.entry}
+    pipeline.take_in({name: record.entry for name, record in done.items()})
+    for record in done.values():
+        unpack(pipeline.root, record.files)
 
 
 def _stages(workspace: Workspace, study: str) -> dict[str, Stage]:
@@ -130,7 +136,6 @@ def _stages(workspace: Workspace, study: str) -> dict[str, Stage]:
 
 def _enter(workspace: Workspace, run: Run) -> Workspace:
     place = history.worktree(workspace, run.inputs) if run.inputs else workspace
-    os.chdir(place.root)  # DVC names stages from here
     if run.inputs and not (place.root / CODE).is_symlink():
         # A worktree of the checkout has its own copy of the code, which is the one that DVC hashes.
         paths = [str((place.root / CODE).parent), os.environ.get("PYTHONPATH")]

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.model_selection import ParameterGrid
 
-from skewlab.base.errors import NotApplicable, SkewlabError, unknown
+from skewlab.base.errors import LeakError, NotApplicable, SkewlabError, unknown
 from skewlab.base.params import Matrix
 from skewlab.base.processes import run_all
 from skewlab.base.status import Trouble
@@ -112,7 +112,7 @@ class RankingTrainer(Rankers):
     def _scored(self, fitted: tuple[Ranker, np.ndarray], fold: Fold, strengths: list[float]) -> pd.DataFrame:
         held = self.readers.held_out(fold.held)
         if seen := np.isin(held.ids, fitted[1]).sum():
-            raise RuntimeError(f"{seen} of the readers to score were fitted on")
+            raise LeakError(f"{seen} of the readers to score were fitted on")
         return score_readers(fitted[0], held, self.groups, strengths, self.models[0].predicts_stars)
 
     def _validate(self, folds: list[Fold], point: int) -> dict[Fold, pd.DataFrame]:

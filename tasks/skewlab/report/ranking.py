@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from skewlab.base.params import RANKING
 from skewlab.base.status import OK
-from skewlab.evaluation.bootstrap import interval, joint_intervals, mean_draws, verdict
+from skewlab.evaluation.bootstrap import Key, compare, interval, mean_draws
 from skewlab.evaluation.table import rounded, shown_options
 from skewlab.recommending.base import Content
 from skewlab.recommending.matrix import Ranked
@@ -59,22 +58,18 @@ def ranking_table(results: dict[str, Ranked], books: int, seed: int) -> list[Row
         # The boost trades relevance away on purpose, so the model is chosen without it.
         best = max(ran, key=lambda row: (row["strategy"] == "none", row["validation"]))
         best["recommended"] = True
-        _compare("versus_recommended", {_key(row): _key(best) for row in ran}, ran, draws)
-        _compare("versus_none", {_key(row): (row["experiment"], "none") for row in ran}, ran, draws)
+        cells = {_key(row): row for row in ran}
+        for column, against in (
+            ("versus_recommended", dict.fromkeys(cells, _key(best))),
+            ("versus_none", {key: (key[0], "none") for key in cells}),
+        ):
+            for key, found in compare(column, against, draws).items():
+                cells[key].update(found)
     return [{name: rounded(value) for name, value in row.items()} for row in table]
 
 
-def _key(row: Row) -> tuple[str, str]:
+def _key(row: Row) -> Key:
     return row["experiment"], row["strategy"]
-
-
-def _compare(column: str, against: dict[Any, Any], rows: list[Row], draws: dict[Any, np.ndarray]) -> None:
-    rows = [row for row in rows if against[_key(row)] != _key(row) and against[_key(row)] in draws]
-    gains = [draws[_key(row)] - draws[against[_key(row)]] for row in rows]
-    for row, gain, (low, high) in zip(rows, gains, joint_intervals(gains), strict=True):
-        row[column] = verdict(low, high)
-        if column == "versus_none":
-            row |= {"gain": gain[0], "gain_low": low, "gain_high": high}
 
 
 def ranking_verdict(table: list[Row], baselines: list[str]) -> list[str]:

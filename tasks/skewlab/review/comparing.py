@@ -10,13 +10,11 @@ import pandas as pd
 from skewlab.base.params import RANKING, Objective
 from skewlab.base.status import FAILED, OK
 from skewlab.evaluation import metrics
-from skewlab.evaluation.bootstrap import Bootstrap, joint_intervals, mean_draws, verdict
+from skewlab.evaluation.bootstrap import Bootstrap, Key, joint_intervals, mean_draws, verdict
 from skewlab.evaluation.metrics import Goal
 
 MIN_COMMON = 20
 NOT_COMPARABLE = "not comparable"
-
-Key = tuple[str, str]  # an experiment and a strategy
 
 
 @dataclass

@@ -22,9 +22,8 @@ def run(root: Path, params: Params, name: str) -> None:
         raise SkewlabError("\n".join([f"{headline} in {name}:", *lines, advice]))
 
 
-def write_index(root: Path, params: Params) -> Path:
+def write_index(root: Path, params: Params) -> None:
     """The page that lists the studies. It is no stage's output, or each study would depend on all."""
     summaries = {name: root / "reports" / name / "summary.json" for name in params.studies}
     studies = {name: read_json(path) if path.exists() else None for name, path in summaries.items()}
-    write_text(page := root / "reports" / "index.html", render("index.html", studies=studies))
-    return page
+    write_text(root / "reports" / "index.html", render("index.html", studies=studies))

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from skewlab.base.files import remove, replacing, write_json, write_text
+import pandas as pd
+
+from skewlab.base.files import remove, write_json, write_text
 from skewlab.base.settings import dump_yaml
-from skewlab.base.spreadsheet import write_csv
+from skewlab.base.spreadsheet import write_rows
 from skewlab.report import tables
 from skewlab.report.pages import render
 from skewlab.report.words import Row
@@ -62,8 +64,4 @@ def write_plots(store: Store, table: list[Row], precision_recall: Points, calibr
         ("precision_recall", ("recall", "precision"), precision_recall),
         ("calibration", ("stated", "observed"), calibration),
     ):
-        with (
-            replacing(store.reports / "plots" / f"{name}.csv") as path,
-            path.open("w", encoding="utf-8", newline="") as file,
-        ):
-            write_csv(file, header, points)
+        write_rows(store.reports / "plots" / f"{name}.csv", pd.DataFrame(points, columns=header))

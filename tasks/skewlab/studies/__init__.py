@@ -7,6 +7,7 @@ import pandas as pd
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import RANKING, Data
 from skewlab.base.registry import look_up
+from skewlab.base.settings import read_yaml
 from skewlab.data.images import import_images
 from skewlab.data.read import column_name
 from skewlab.data.rows import Profile, prepare_rows
@@ -31,6 +32,20 @@ BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yam
 def make_loader(data: Data) -> Loader:
     loader: Loader = look_up("loader", data.loader, LOADERS, __name__).parse(data.options, "data.options")
     return loader
+
+
+def template_for(name: str, source: Path) -> str | None:
+    """The built-in study to run on a source that has no label column: the one named, or one that knows its kind."""
+
+    def loader(study: str) -> type[Loader]:
+        found: type[Loader] = look_up(
+            "loader", read_yaml(BUILT_IN[study])["studies"][study]["data"]["loader"], LOADERS, __name__
+        )
+        return found
+
+    if name in BUILT_IN and loader(name).reads_own_data:
+        return name
+    return next((study for study in BUILT_IN if source.is_dir() and loader(study).recognises(source)), None)
 
 
 def load_rows(

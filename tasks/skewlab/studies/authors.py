@@ -14,6 +14,7 @@ from skewlab.base.processes import run_all
 from skewlab.data.books import BOILERPLATE, Cutting, texts_under
 from skewlab.data.downloads import fetch, mirrored
 from skewlab.data.duplicates import plain_text
+from skewlab.data.images import images_under
 from skewlab.data.read import column_name, read_table, read_text
 from skewlab.data.rows import merge_labels
 from skewlab.studies.base import Loaded, Loader, source
@@ -63,10 +64,16 @@ class AuthorBooks(Cutting, Loader):
             },
         },
     )
+    reads_own_data: ClassVar[bool] = True
+
     # Project Gutenberg's main site is for people only.
     url: str = "https://aleph.pglaf.org/cache/epub"
     per_author: PositiveInt | None = None  # rows; all of them by default
     run: int = Field(20, ge=1)  # `per_author` draws runs of this many rows, so that passages stay whole
+
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        return len(texts_under(folder)) > len(images_under(folder))
 
     def load(self, path: Path, data: Data, cache: Path) -> Loaded:
         books = _in_folder(path) if path.is_dir() else self._downloaded(_catalogue(path), cache)

@@ -36,6 +36,12 @@ class Loader(Settings):
     """Its fields are the study's `data.options`."""
 
     expectations: ClassVar[tuple[dict[str, Any], ...]] = ()  # for the starter suite
+    reads_own_data: ClassVar[bool] = False  # if so, `skewlab add STUDY --data PATH` runs its study on that
+
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        """Whether a folder that is added under any name should get this loader's study."""
+        return False
 
     def load(self, path: Path, data: Data, cache: Path) -> Loaded:
         """`path` is `data.path` in the workspace, and `cache` a folder for downloads."""

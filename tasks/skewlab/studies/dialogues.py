@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from skewlab.base import outside
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Data
 from skewlab.data.downloads import fetch, mirrored
@@ -33,6 +34,8 @@ class Msctd(Loader):
     def load(self, path: Path, data: Data, cache: Path) -> Loaded:
         origin: dict[str, Any] = {"sources": [], "credit": "MSCTD, by Liang, Meng, Xu, Chen and Zhou (MIT)."}
         tables = {side: self._side(side, cache, origin["sources"]) for side in SIDES}
+        if self.images:
+            outside.watch("path", self.images)
         root = Path(self.images) if self.images else mirrored("msctd")
         if files := images_under(root) if root else []:
             assert root is not None
@@ -87,6 +90,7 @@ class Mvsa(Loader):
                 "MVSA cannot be downloaded. Save a table of text, image and label as DIR/mvsa/pairs.csv, "
                 "and set SKEWLAB_MIRROR=DIR."
             )
+        outside.watch("mirror", "mvsa")  # the images too
         table = read_user_data(file, columns := ["text", "image", "label"], "image")[columns]
         credit = "MVSA-Single, by Niu, Zhu, Pang and El Saddik."
         return Loaded(table, {"sources": [source(file, len(table))], "credit": credit})

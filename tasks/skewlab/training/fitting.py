@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skewlab.base.errors import SkewlabError
+from skewlab.base.errors import LeakError, SkewlabError
 from skewlab.data.plan import stratified_parts
 from skewlab.features.base import Block, Encoder
 from skewlab.models.base import Model
@@ -16,10 +16,6 @@ from skewlab.strategies import Recipe
 from skewlab.strategies.base import Log, Predictor, TrainingSet
 
 WATCH_ONE_IN = 8
-
-
-class LeakError(Exception):
-    """A model was asked to score a row that it was fitted on."""
 
 
 @dataclass(frozen=True)

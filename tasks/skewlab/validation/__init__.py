@@ -1,5 +1,5 @@
 """Great Expectations suites, their checks and their Data Docs."""
 
-from skewlab.base.processes import quiet_great_expectations
+from skewlab.base.validating import quiet_great_expectations
 
 quiet_great_expectations()

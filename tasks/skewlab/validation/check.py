@@ -5,11 +5,11 @@ from typing import Any
 
 import great_expectations as gx
 import pandas as pd
-from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 from great_expectations.expectations.registry import list_registered_expectation_implementations
 
 from skewlab.base.errors import SkewlabError, unknown
+from skewlab.base.validating import frames_source
 from skewlab.validation.suites import TABLES
 
 EXAMPLES = 10
@@ -42,10 +42,7 @@ class Outcome:
 
 def check(suite: Any, tables: dict[str, pd.DataFrame]) -> Outcome:
     """Run those expectations of `suite` that are about one of `tables`."""
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    source = context.data_sources.add_pandas("study")
-    expectations = _expectations(suite)
+    source, expectations = frames_source(), _expectations(suite)
     outcome = Outcome({}, [])
     for name, table in tables.items():
         if chosen := [each for each in expectations if (each.meta or {}).get("table", "rows") == name]:

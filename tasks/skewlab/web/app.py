@@ -74,9 +74,7 @@ def _failure(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, RequestEntityTooLarge):
         message = f"That is too much to send. {LIMITS}"
     elif status == 500:
-        message = (
-            "The server failed; its log has the cause. After an upgrade, `skewlab run` rebuilds the models."
-        )
+        message = "The server failed. Its log has the cause."
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     if request.path.startswith("/api/"):
         return jsonify(error=message), status, headers

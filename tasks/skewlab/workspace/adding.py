@@ -10,11 +10,9 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from skewlab.base.errors import SkewlabError, unknown
-from skewlab.base.files import remove, replacing, write_json
+from skewlab.base.files import replacing, write_json
 from skewlab.base.params import BLOCKS, Params, Study, Unlabelled, check_name
 from skewlab.base.settings import dump_yaml
-from skewlab.data.books import texts_under
-from skewlab.data.images import images_under
 from skewlab.data.read import column_name
 from skewlab.data.rows import Column, Profile, class_codes
 from skewlab.data.values import Kind
@@ -29,11 +27,9 @@ from skewlab.validation.ratings import ratings_suite
 from skewlab.validation.suites import starter_suite
 from skewlab.workspace import CODE, Workspace
 from skewlab.workspace.gathering import gathered, stored_path
+from skewlab.workspace.pipeline import track, untrack
 from skewlab.workspace.proposal import Blocks, propose, propose_split
 from skewlab.workspace.weak_study import read_seeds, weak_blocks
-
-# Built-in studies whose loaders read a user's source too. The first takes any folder of texts.
-ON_OWN_DATA = ("authors", "books")
 
 
 def add_built_in(workspace: Workspace, name: str) -> list[str]:
@@ -77,13 +73,6 @@ def _tried(workspace: Workspace, name: str, path: Path, study: Study) -> tuple[d
     )
 
 
-def template_for(name: str, source: Path) -> str | None:
-    """The built-in study that reads a source which has no label column, if it is not class folders of images."""
-    if name in ON_OWN_DATA:
-        return name
-    return ON_OWN_DATA[0] if len(texts_under(source)) > len(images_under(source)) else None
-
-
 def add_like(
     workspace: Workspace,
     name: str,
@@ -110,7 +99,7 @@ def add_like(
     document = _merged(workspace, blocks)
     with gathered(workspace.root, source, checked.data) as path:
         suite, lines = _tried(workspace, name, path, checked)
-    workspace.track(checked.data.path)
+    track(workspace, checked.data.path)
     _save(workspace, name, document, suite)
     return lines
 
@@ -138,7 +127,7 @@ def add_data(
         study["split"] = propose_split(rows, study["split"].get("folds"))
         blocks = {"studies": {name: study}} | propose(name, rows, profile, features, models, strategies)
         document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
-    workspace.track(checked.data.path)
+    track(workspace, checked.data.path)
     _save(workspace, name, document, starter_suite(name, rows, profile))
     return profile.describe(len(rows)) + _unread(profile, blocks)
 
@@ -157,7 +146,7 @@ def add_unlabelled(
         blocks = weak_blocks(name, study, read_seeds(seeds), texts)
         blocks |= propose(name, texts.to_frame("text"), profile, *wishes)
         document = _merged(workspace, _yaml().load(dump_yaml(blocks)))
-    workspace.track(data.path)
+    track(workspace, data.path)
     _save(workspace, name, document, starter_suite(name))
     return [f"{len(texts):,} texts. A run writes the word list to reports/{name}/lexicon.csv."]
 
@@ -178,11 +167,10 @@ def update_data(workspace: Workspace, name: str, source: Path, changes: dict[str
             lines = [f"{len(read_user_data(checked, list(data.roles.values()), None)):,} texts."]
         else:
             lines = _tried(workspace, name, checked, entry)[1]
-    workspace.track(path)
+    track(workspace, path)
     _write_params(workspace, document)
     if path != old.path:
-        workspace.dvc("remove", f"{old.path}.dvc")
-        remove(workspace.root / old.path)
+        untrack(workspace, old.path)
     return lines
 
 

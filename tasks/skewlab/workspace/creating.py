@@ -1,8 +1,13 @@
 """Making a workspace."""
 
+import logging
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
+from dvc.config import Config
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from skewlab.base.errors import SkewlabError
@@ -29,9 +34,7 @@ def create(folder: Path) -> Workspace:
     root.mkdir(parents=True, exist_ok=True)
     is_new = not (root / ".git").exists()
     workspace.git("init", "--quiet")
-    if not (root / ".dvc").exists():
-        workspace.dvc("init")
-    _switch_off_analytics(root)
+    _start_dvc(root)
     for source, name in FILES.items():
         with (root / name).open("a", encoding="utf-8") as file:  # after any lines of the user's own
             file.write("\n" * bool(file.tell()) + (TEMPLATE / source).read_text("utf-8"))
@@ -65,8 +68,13 @@ def _copy_dags(root: Path) -> None:
     )
 
 
-def _switch_off_analytics(root: Path) -> None:
-    from dvc.config import Config
-
-    with Config(str(root / ".dvc")).edit() as config:
-        config["core"].update(analytics=False, check_update=False)
+def _start_dvc(root: Path) -> None:
+    logging.getLogger("dvc").setLevel(logging.WARNING)
+    try:
+        if not (root / ".dvc").exists():
+            with chdir(root):
+                Repo.init().close()
+        with Config(str(root / ".dvc")).edit() as config:
+            config["core"].update(analytics=False, check_update=False)
+    except DvcException as error:
+        raise SkewlabError(str(error)) from None

@@ -26,6 +26,7 @@ def propose(
 ) -> Blocks:
     """`features`, `models` and `strategies` are the user's wishes, and may each be empty."""
     planned, stacks = _usual(profile, len(rows) > LARGE)
+    beside = bool(profile.table_columns) and "table" not in next(iter(planned)) and not (features or models)
     if features or models:
         usual_features = next(iter(planned))[0]
         pairs = [
@@ -49,7 +50,7 @@ def propose(
             "strategies": list(dict.fromkeys(["none", *(strategies or settings["strategies"])]))
         }
 
-    return {
+    blocks = {
         "features": {
             f"{name}-{each}": {"study": name, "extractor": each} | _options(each, rows) for each, _ in planned
         },
@@ -69,6 +70,21 @@ def propose(
             for first, second in stacks
         },
     }
+    if beside:
+        # In a track of their own, so that new rows can still be predicted without these columns.
+        shared = matrix({"study": name, "track": "with_columns", "strategies": FEW})
+        main = [*blocks["experiments"], *blocks["stacks"]][-1]
+        blocks["features"][f"{name}-table"] = {"study": name, "extractor": "table"}
+        blocks["experiments"][f"{name}-columns"] = shared | {
+            "features": f"{name}-table",
+            "model": "gradient_boosting",
+        }
+        blocks["stacks"][f"{name}-with_columns"] = shared | {
+            "first": f"experiments/{main}",
+            "second": f"experiments/{name}-columns",
+            "model": "late_fusion",
+        }
+    return blocks
 
 
 def propose_split(rows: pd.DataFrame, folds: int | None) -> dict[str, Any]:

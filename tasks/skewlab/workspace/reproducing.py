@@ -1,49 +1,63 @@
-"""`dvc repro` for some studies, with another try for the cells that failed last time."""
+"""`dvc repro` for some studies, with another run of the stages that DVC would wrongly leave as they are."""
 
-import json
-from collections.abc import Mapping
-from pathlib import Path
+import os
+import sys
+from contextlib import ExitStack
 
+from skewlab.base import outside
 from skewlab.base.errors import SkewlabError
 from skewlab.base.files import read_json
 from skewlab.base.params import Params
 from skewlab.base.status import FAILED
 from skewlab.workspace import Workspace
 from skewlab.workspace.graph import Stage, read_stages
+from skewlab.workspace.pipeline import Pipeline
+from skewlab.workspace.warm import warm_libraries
 
 
-def reproduce(
-    workspace: Workspace, params: Params, studies: list[str], environment: Mapping[str, str]
-) -> bool:
-    stages = [stage for stage in read_stages(workspace.root, params).values() if stage.study in studies]
-    for stage, written in [
-        (stage, _written(workspace.root, stage)) for stage in stages if has_failed(workspace.root, stage)
-    ]:
-        if not workspace.repro(stage.name, environment=environment):
-            return False
-        # To DVC, a stage that recorded a failed cell is up to date.
-        if _written(workspace.root, stage) == written:
-            workspace.repro("--force", "--single-item", stage.name, environment=environment)
-    # With several studies, one that fails does not hold up the others.
-    return workspace.repro("--keep-going", *(f"check@{name}" for name in studies), environment=environment)
+def reproduce(workspace: Workspace, params: Params, studies: list[str]) -> tuple[set[str], set[str]]:
+    """Returns the stages that ran, and those that did not end well. One that fails holds up only what needs it."""
+    stages = read_stages(workspace.root, params)
+    ran: set[str] = set()
+    unfinished: set[str] = set()
+    with Pipeline.locked(workspace) as pipeline, ExitStack() as stack:
+        for name in pipeline.plan([f"check@{study}" for study in studies]):
+            if pipeline.inputs(name) & unfinished:
+                unfinished.add(name)
+                continue
+            force = name in stages and must_run(pipeline, stages[name])
+            if force or pipeline.is_due(name):
+                if not ran:
+                    os.environ.update(workspace.environment() | stack.enter_context(warm_libraries()))
+                ran.add(name)
+                try:
+                    pipeline.reproduce(name, force)
+                except SkewlabError as error:
+                    print(f"error: {error}", file=sys.stderr)
+                    unfinished.add(name)
+    return ran, unfinished
 
 
-def has_failed(root: Path, stage: Stage) -> bool:
-    """Whether a `features`, `train` or `stack` stage has recorded a failure."""
-    return any(each["status"] == FAILED for path in _statuses(root, stage) for each in read_json(path))
+def must_run(pipeline: Pipeline, stage: Stage) -> bool:
+    """DVC knows of no failed cell, and of nothing outside the workspace. Nor does its cache of earlier runs."""
+    statuses = [path for out in stage.outs if (path := pipeline.root / out / "status.json").exists()]
+    if any(each["status"] == FAILED for path in statuses for each in read_json(path)):
+        return True
+    if outside.has_changed(pipeline.root, stage.name):
+        return True
+    return outside.stamps_file(pipeline.root, stage.name).exists() and pipeline.is_due(stage.name)
 
 
-def _statuses(root: Path, stage: Stage) -> list[Path]:
-    return [path for out in stage.outs if (path := root / out / "status.json").exists()]
+def out_of_date(workspace: Workspace, studies: list[str]) -> set[str]:
+    """The studies whose tables a run would make again."""
 
+    def is_stale(study: str) -> bool:
+        names = pipeline.plan([f"report@{study}"])
+        return bool(pipeline.stale(names)) or any(outside.has_changed(workspace.root, name) for name in names)
 
-def _written(root: Path, stage: Stage) -> list[int]:
-    return [path.stat().st_mtime_ns for path in _statuses(root, stage)]
-
-
-def has_current_report(workspace: Workspace, study: str) -> bool:
-    """After a failed run: an old table must not be shown as this run's."""
     try:
-        return not json.loads(workspace.dvc("status", "--json", "--with-deps", f"report@{study}"))
+        known = Params.read(workspace.root).studies
+        with Pipeline.locked(workspace) as pipeline:
+            return {study for study in studies if study in known and is_stale(study)}
     except SkewlabError:
-        return False
+        return set(studies)

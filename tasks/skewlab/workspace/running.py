@@ -10,7 +10,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from skewlab.base.errors import SkewlabError, unknown
+from skewlab.base import outside
+from skewlab.base.errors import REFUSED, SkewlabError, unknown
 from skewlab.base.files import remove
 from skewlab.base.params import Params
 from skewlab.workspace.cores import LOCKS, SharedCores
@@ -18,8 +19,6 @@ from skewlab.workspace.graph import Stage, read_stages
 
 MODULES = {"stack": "train"}
 SHARED = ("label", "stack", "check")  # stages that have no other form for a ranking study
-# The exit status of a stage that refused its inputs, as in a failed validation. Another try would end alike.
-REFUSED = os.EX_DATAERR
 
 
 def run_stage(root: Path, name: str) -> None:
@@ -42,6 +41,7 @@ def run_stage(root: Path, name: str) -> None:
         after = _state(root, stage, Params.read(root))
         if changed := [key for key in before | after if before.get(key) != after.get(key)]:
             raise SkewlabError(f"{changed[0]} changed while {name} was running. Run it again.")
+        outside.save(root, name)
 
 
 def stage_module(kind: str, ranks: bool) -> str:

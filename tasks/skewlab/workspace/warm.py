@@ -1,7 +1,7 @@
 """Importing the libraries once for a whole run.
 
 A stage needs one to three seconds of imports, which is most of a small study. `skewlab run` starts a
-process that does them while DVC starts, and each stage's command asks it for a fork. Only other
+process that does them once, and each stage's command asks it for a fork. Only other
 people's libraries are kept: skewlab's own code is read afresh for every stage, as under plain `dvc repro`.
 `skewlab airflow` keeps one such process for all its runs.
 """
@@ -25,7 +25,6 @@ from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 ADDRESS = "SKEWLAB_WARM_SOCKET"
-IDLE_RUN = 0.8  # seconds before importing unasked, which would slow a run that has nothing to do
 # In the order in which stages need them, one group between requests. Not TensorFlow, which cannot be forked.
 LIBRARIES = [
     "pydantic.main ruamel.yaml filelock joblib pandas pyarrow.parquet fsspec charset_normalizer",
@@ -74,7 +73,8 @@ def delegate(name: str) -> int | None:
 
 
 def _serve(listener: socket.socket) -> NoReturn:
-    from skewlab.base.processes import die_with_parent, quiet_great_expectations
+    from skewlab.base.processes import die_with_parent
+    from skewlab.base.validating import quiet_great_expectations
 
     die_with_parent()
     quiet_great_expectations()
@@ -82,7 +82,6 @@ def _serve(listener: socket.socket) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     waiting, installed = list(LIBRARIES), _installed()
-    select.select([listener], [], [], IDLE_RUN)
     while True:
         for library in waiting.pop(0).split() if waiting else ():
             importlib.import_module(library)

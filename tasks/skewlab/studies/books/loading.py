@@ -1,7 +1,7 @@
 """goodbooks-10k, with whatever the user's folder holds in place of its parts or beside them."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,8 @@ SHELVES_KEPT = 60
 
 
 class Books(Loader):
+    reads_own_data: ClassVar[bool] = True
+
     url: str = URL
     more_ratings: bool = True  # also train on the mirror's `ratings_kaggle`, whose readers are never tested
     wikidata: Wikidata | None = None
