@@ -4,10 +4,12 @@ import gzip
 import json
 import os
 import random
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -166,3 +168,34 @@ def test_a_failed_import_leaves_the_old_file(tmp_path):
     with pytest.raises(SkewlabError, match="as a goodreads page"):
         export("goodreads", tmp_path, tmp_path)
     assert (tmp_path / "out.jsonl").read_text() == "old"
+
+
+def test_any_value_in_a_books_data_gives_a_sound_record_or_a_parse_failure():
+    def places(node):
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            yield node, key
+            yield from places(node[key])
+
+    page = SITE.answer("/book/show/2").body
+    start, end = re.search(r'(?s)id="__NEXT_DATA__"[^>]*>(.*?)</script>', page).span(1)
+    data, refused = json.loads(page[start:end]), 0
+    for node, key in list(places(data)):
+        original = node[key]
+        for node[key] in ([1], float("nan"), "\ud83d", "http://[", ""):
+            try:
+                parsed = parse_goodreads((page[:start] + json.dumps(data) + page[end:]).encode())
+            except ParseFailure:
+                refused += 1
+                continue
+            json.dumps(parsed.records, ensure_ascii=False, allow_nan=False).encode()
+            assert all(record["id"] and record.get("isbn") != [1] for record in parsed.records)
+            assert all(
+                urlsplit(url or "") for url in (parsed.records[0]["cover_url"], *parsed.links.values())
+            )
+        node[key] = original
+    assert refused
+
+
+def test_one_bad_byte_costs_one_character():
+    whole = parse_naver(CARDS.encode()).records
+    assert parse_naver(b"<meta charset=utf-8><!-- \xff -->" + CARDS.encode()).records == whole

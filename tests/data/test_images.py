@@ -6,7 +6,8 @@ from PIL import Image
 from helpers import picture
 from skewlab.base.errors import SkewlabError
 from skewlab.data.duplicates import image_links
-from skewlab.data.images import import_images, open_image
+from skewlab.data.images import MAX_IMAGES, import_images, open_image
+from skewlab.studies.file import read_user_data
 
 pytestmark = pytest.mark.usefixtures("in_one_process")
 
@@ -50,3 +51,9 @@ def test_broken_images_are_marked_and_enormous_ones_refused(tmp_path):
     Image.new("1", (10_000, 9_000)).save(tmp_path / "d.png")
     with pytest.raises(SkewlabError, match=r"d\.png has over 80 million pixels"):
         imported(tmp_path)
+
+
+def test_too_many_images_are_refused_before_any_is_opened(tmp_path):
+    (path := tmp_path / "t.csv").write_text("image,label\n" + "missing.png,a\n" * (MAX_IMAGES + 1))
+    with pytest.raises(SkewlabError, match="300,001 images, and the limit is 300,000"):
+        read_user_data(path, ["image"], "image")

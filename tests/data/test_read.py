@@ -54,6 +54,7 @@ SAVED = {
     "packed.csv.bz2": bz2.compress(CSV.encode()),
     "packed.csv.xz": lzma.compress(CSV.encode()),
     "packed.csv.zip": zipped(CSV),
+    "array.json": FRAME.to_json(orient="records", indent=2).encode(),
     "lines.jsonl": FRAME.to_json(orient="records", lines=True).encode(),
     "lines.jsonl.gz": gzip.compress(FRAME.to_json(orient="records", lines=True).encode()),
     "columns.parquet": FRAME.to_parquet(),
@@ -148,3 +149,9 @@ def test_dates_as_people_write_them():
 def test_ambiguous_values_are_not_guessed(cells, message):
     with pytest.raises(SkewlabError, match=message):
         values(*cells)
+
+
+@pytest.mark.parametrize("cell", ["−0.29", "Geë Tönô-Voçbârö", "charset=cp949 é", "°", "½", "×2"])
+def test_valid_utf8_is_never_read_as_anything_else(tmp_path, cell):
+    (path := tmp_path / "t.csv").write_bytes(("x,label\n" + f"{cell},ok\n" * 200).encode())
+    assert set(read_table(path)["x"]) == {cell}

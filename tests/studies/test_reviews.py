@@ -1,6 +1,7 @@
 import io
 import json
 import random
+import unicodedata
 from collections import Counter
 from importlib.util import find_spec
 
@@ -60,6 +61,11 @@ def diary(count=1500):
 )
 def test_korean_endings_negation_and_ties(text, label):
     assert build_lexicon(REVIEWS, {}).label(analyse([text], "kiwi")[0]) == label
+
+
+def test_decomposed_seeds_are_composed_as_texts_are():
+    seeds = {"sad": [unicodedata.normalize("NFD", "슬프다")], "glad": ["café"]}
+    assert Labelling(study="s", data={"path": "", "text": "text"}, seeds=seeds).seeds["sad"] == ["슬프다"]
 
 
 def test_hiding_takes_a_word_with_its_ending():

@@ -1,10 +1,11 @@
 """The typed contents of `params.yaml`."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from skewlab.base.errors import SkewlabError, unknown
 from skewlab.base.settings import Settings, read_yaml
@@ -23,6 +24,7 @@ METRICS = (
 )
 
 Slot = Annotated[str, StringConstraints(pattern=rf"^(features|experiments)/{NAME}$")]
+Word = Annotated[str, AfterValidator(lambda word: unicodedata.normalize("NFC", word))]  # as texts are read
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -146,10 +148,10 @@ class Labelling(Settings):
     study: str
     data: Unlabelled
     tokenizer: Literal["words", "kiwi"] = "words"
-    seeds: dict[str, list[str]] = Field(min_length=2)
-    add: dict[str, list[str]] = Field(default_factory=dict)
-    remove: list[str] = Field(default_factory=list)
-    neutral: str | None = None  # a class for text without a listed word, which is otherwise left out
+    seeds: dict[Word, list[Word]] = Field(min_length=2)
+    add: dict[Word, list[Word]] = Field(default_factory=dict)
+    remove: list[Word] = Field(default_factory=list)
+    neutral: Word | None = None  # a class for text without a listed word, which is otherwise left out
     size: int = Field(300, ge=2)  # of the Word2Vec vectors
     neighbours: int = Field(10, ge=0)  # per class
     min_similarity: float = Field(0.7, gt=0, le=1)

@@ -17,6 +17,7 @@ from skewlab.base.processes import run_all
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
 FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"]
 MAX_PIXELS = 80_000_000
+MAX_IMAGES = 300_000  # the search for near copies compares every pair
 LONGEST_SIDE = 448  # twice what the backbones read
 SKETCH = 16
 CHUNK = 64

@@ -54,7 +54,15 @@ def read_table(path: Path, wanted: Sequence[str] = ()) -> pd.DataFrame:
         require_columns(frame.columns, wanted)
     except SkewlabError as error:
         raise SkewlabError(f"{path.name}: {error}") from None
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        RecursionError,
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+    ) as error:
         raise SkewlabError(f"{path.name} cannot be read ({error}). Export it again.") from None
     return frame
 
@@ -102,7 +110,11 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 def _decode(raw: bytes) -> str:
     # People's text is messy, so a high share of odd characters must not rule an encoding out.
-    match = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
+    found = charset_normalizer.from_bytes(
+        raw, cp_isolation=ENCODINGS, threshold=99, preemptive_behaviour=False
+    )
+    # What is valid UTF-8 is UTF-8. By its own ranking, the library would read é or − as Korean.
+    match = min(found, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or str(match).count("\0") > len(raw) / 50:
         raise SkewlabError("It is not text in a known encoding. Save it in UTF-8.")
     return str(match)
@@ -229,8 +241,11 @@ def _read_workbook(raw: bytes, wanted: Sequence[str]) -> pd.DataFrame:
 
 
 def _read_json_lines(text: str) -> pd.DataFrame:
-    records = {}
-    for line, source in enumerate(re.split(r"\r\n?|\n", text), 1):
+    """Or one JSON array, whose objects then count as lines."""
+    records, is_array = {}, text.lstrip().startswith("[")
+    for line, source in enumerate(
+        map(json.dumps, json.loads(text)) if is_array else re.split(r"\r\n?|\n", text), 1
+    ):
         if source.strip():
             try:
                 records[line] = {key: _cell(value) for key, value in json.loads(source).items()}

@@ -31,7 +31,6 @@ class Profile:
 
     classes: list[str]
     inputs: dict[str, Column]
-    rows_read: int
     unlabelled: int = 0
     broken_images: int = 0
     set_aside: dict[str, int] = field(default_factory=dict)
@@ -85,7 +84,7 @@ def prepare_rows(
 
     labels, spellings = merge_labels(table[roles["label"]])
     aside = labels.isin([find_class(name, [*labels.unique(), name]) for name in data.set_aside])
-    profile = Profile([], {}, len(table), int((labels == "").sum()), spellings=spellings)
+    profile = Profile([], {}, int((labels == "").sum()), spellings=spellings)
     profile.set_aside = labels[aside].value_counts().sort_index().to_dict()
     used = (labels != "") & ~aside
     if images is not None:

@@ -133,7 +133,15 @@ def _write_predictions(
         )
 
     first = predictions(best, 0)
-    with replacing(folder / "predictions.parquet") as path, pq.ParquetWriter(path, first.schema) as writer:
+    packing = {
+        "compression": "zstd",
+        "use_dictionary": ["test_set", "experiment", "strategy", "repeat", "group", "label", "prediction"],
+        "use_byte_stream_split": [f"p_{name}" for name in results.labels.classes],
+    }
+    with (
+        replacing(folder / "predictions.parquet") as path,
+        pq.ParquetWriter(path, first.schema, **packing) as writer,
+    ):
         for entry in entries:
             for repeat in range(0 if entry.probabilities is None else len(entry.probabilities)):
                 writer.write_table(predictions(entry, repeat))

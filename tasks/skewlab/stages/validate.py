@@ -25,7 +25,7 @@ def enforce(store: Store, what: str, tables: dict[str, pd.DataFrame]) -> None:
     suite = f"expectations/{store.name}.json"
     try:
         outcome = check(read_json(store.root / suite), tables)
-    except (json.JSONDecodeError, SkewlabError) as error:
+    except (json.JSONDecodeError, UnicodeDecodeError, SkewlabError) as error:
         raise SkewlabError(f"{suite}: {error}") from None
     page = store.reports / "data_docs" / f"{what}.html"
     write_text(page, data_docs(f"{store.name}: {what}", outcome))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from skewlab.base.errors import SkewlabError
 from skewlab.base.params import Data
-from skewlab.data.images import images_under, located
+from skewlab.data.images import MAX_IMAGES, images_under, located
 from skewlab.data.read import column_name, read_table
 from skewlab.data.split import SIDES
 from skewlab.studies.base import Loaded, Loader, source
@@ -24,10 +24,12 @@ class UserFile(Loader):
 
 def read_user_data(path: Path, wanted: Sequence[str], image: str | None) -> pd.DataFrame:
     """A table, or a folder of class folders, with whole paths to its images."""
-    if path.is_dir():
-        return class_folders(path)
-    table = read_table(path, wanted).rename(columns=column_name)
-    if image:
+    table = class_folders(path) if path.is_dir() else read_table(path, wanted).rename(columns=column_name)
+    if image and len(table) > MAX_IMAGES:
+        raise SkewlabError(
+            f"{path.name} has {len(table):,} images, and the limit is {MAX_IMAGES:,}. Take a sample."
+        )
+    if image and not path.is_dir():
         table[column_name(image)] = located(table[column_name(image)], path.parent)
     return table
 

@@ -94,7 +94,7 @@ def add_like(
     if any(wishes) and checked.ranks:
         raise SkewlabError("Choose a ranking study's models in params.yaml, after adding it.")
     if any(wishes):
-        profile = Profile([], {"text": Column("text", Kind("text"))}, 0)
+        profile = Profile([], {"text": Column("text", Kind("text"))})
         blocks.update(_yaml().load(dump_yaml(propose(name, pd.DataFrame(), profile, *wishes))))
     document = _merged(workspace, blocks)
     with gathered(workspace.root, source, checked.data) as path:
@@ -142,7 +142,7 @@ def add_unlabelled(
     data = Unlabelled.parse(study["data"], "")
     with gathered(workspace.root, source, data) as path:
         texts = read_user_data(path, list(data.roles.values()), None)[column_name(data.text)]
-        profile = Profile([], {"text": Column("text", Kind("text"))}, len(texts))
+        profile = Profile([], {"text": Column("text", Kind("text"))})
         blocks = weak_blocks(name, study, read_seeds(seeds), texts)
         blocks |= propose(name, texts.to_frame("text"), profile, *wishes)
         document = _merged(workspace, _yaml().load(dump_yaml(blocks)))

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
 
-from bs4 import BeautifulSoup, Tag, UnicodeDammit
+from bs4 import BeautifulSoup, Tag
+from w3lib.encoding import html_to_unicode
 
+from skewlab.crawl.parsers.checking import check
 from skewlab.crawl.problems import Blocked, ParseFailure
 from skewlab.crawl.snapshot import Record
 
@@ -33,9 +35,11 @@ def parser(read: Callable[[str], Parsed]) -> Parser:
 
     @wraps(read)
     def parse(body: bytes) -> Parsed:
-        markup = UnicodeDammit(body, user_encodings=["utf-8"], is_html=True).unicode_markup or ""
         try:
-            return read(markup)
+            markup = html_to_unicode(None, body)[1]
+            page = read(markup)
+            check(page.records, page.links)
+            return page
         except ParseFailure:
             # Only now, because good pages also load the challenge script or hold a sign-in box.
             refuse_gate(markup)
@@ -56,8 +60,8 @@ def refuse_gate(markup: str) -> None:
 
 
 def soup_of(markup: str) -> BeautifulSoup:
-    # Without a tag in it, BeautifulSoup warns that the text looks like an address or a file name.
-    return BeautifulSoup(f"{markup}<p>", "lxml")
+    # Without a tag in front, BeautifulSoup warns of text that looks like an address, a file name or XML.
+    return BeautifulSoup(f"<!doctype html>{markup}", "lxml")
 
 
 def whole_page(markup: str) -> BeautifulSoup:

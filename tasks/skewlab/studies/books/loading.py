@@ -53,7 +53,8 @@ class Books(Loader):
             named = (file for file in sorted(path.iterdir()) if file.name.lower().split(".")[0] == stem)
             if not (
                 file := next(
-                    (file for file in named if ".json" not in file.name and file.suffix != ".dvc"), elsewhere
+                    (file for file in named if ".json" not in file.name.lower() and file.suffix != ".dvc"),
+                    elsewhere,
                 )
             ):
                 return None

@@ -1,6 +1,7 @@
 """Review text for the catalogue's books, from a Goodreads snapshot or from McAuley's Amazon files."""
 
 import json
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,7 +30,7 @@ def review_texts(folder: Path, catalogue: pd.DataFrame, origin: dict[str, Any]) 
     for keys, text in _reviews(folder, origin):
         place = next((places[key] for key in keys if key in places), None)
         if place is not None and text and len(texts[place]) < MOST:
-            texts[place] += plain(str(text))[:MOST] + "\n"
+            texts[place] += unicodedata.normalize("NFC", plain(str(text)))[:MOST] + "\n"
     if reviewed := sum(map(bool, texts)):
         origin["notes"].append(f"{reviewed:,} books have review text.")
     return texts
@@ -44,7 +45,7 @@ def _reviews(folder: Path, origin: dict[str, Any]) -> Iterator[tuple[list[tuple[
         }
         for review in read_table(snapshot, "reviews"):
             yield [("key", review["book_id"]), *books.get(review["book_id"], [])], review["text"]
-    for file in sorted(folder.glob("*.json*")):
+    for file in sorted(folder.glob("*.[jJ][sS][oO][nN]*")):
         line = 0
         try:  # a line at a time, since these files run to tens of gigabytes
             with file.open("rb") as raw:
