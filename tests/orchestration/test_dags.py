@@ -98,7 +98,7 @@ def test_a_mistake_in_the_parameters_is_an_import_error_that_names_it(fresh):
 def test_text_in_a_crawl_form_stays_one_argument(fresh):
     texts = ["a b; touch c", "--pages=/", "{{ ds }}$(id)"]
     output = fresh.ok(sys.executable, "-c", CRAWL, *texts).splitlines()
-    assert "Unknown field 'pages'" in output[output.index("crawl") - 1]
+    assert any("Unknown field 'pages'" in line for line in output) and output.count("crawl") == 1
     shelves = [f"--shelf={text}" for text in texts]
     assert output[output.index("crawl") :][:-1] == [
         "crawl",
