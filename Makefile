@@ -27,6 +27,8 @@ benchmarks: run
 	uv pip install --quiet --python .venv/bin/python -c constraints.txt -e ".[korean,spark]"
 	python benchmarks/starting.py
 	python benchmarks/matrix.py $(SKEWLAB_MIRROR)/imbalanced/goemotions_ekman.csv $(SKEWLAB_MIRROR)/imbalanced/mammography.csv
+	python benchmarks/scale.py table 100000 1000000
+	python benchmarks/scale.py texts 50000 500000
 	python benchmarks/airflow.py parse
 	python benchmarks/airflow.py run 22000
 	python benchmarks/web.py . digits

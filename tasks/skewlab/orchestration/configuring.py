@@ -36,7 +36,7 @@ class Setup:
         if self.broker and not (self.worker or self.database):
             raise SkewlabError("With --broker, give a PostgreSQL --database too, or start a --worker.")
         if self.broker and not importlib.util.find_spec("airflow.providers.celery"):
-            raise SkewlabError("Several machines need the extra `cluster`: install skewlab[cluster].")
+            raise SkewlabError("Several machines need skewlab's `cluster` extra. Install it.")
 
     @property
     def home(self) -> Path:

@@ -1,8 +1,8 @@
 """Two versions of a study's results, compared on the test rows that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,21 @@ class Version:
     summary: dict[str, Any]
     table: pd.DataFrame
     code: dict[str, str]  # the hash of each part of the code that its stages ran
-    predictions: pd.DataFrame
+    digest: str | None  # of the predictions
+    open_predictions: Callable[[], BinaryIO]
+
+    def predictions(self, test_set: str, key: Key) -> pd.DataFrame:
+        """One cell's, by id. All of them can take gigabytes."""
+        wanted = zip(("test_set", "experiment", "strategy"), (test_set, *key), strict=True)
+        with self.open_predictions() as file:
+            rows = pd.read_parquet(file, filters=[(column, "==", value) for column, value in wanted])
+        return rows.sort_values("id")
+
+    def tested(self, test_set: str) -> pd.DataFrame:
+        """The rows, on which all cells agree."""
+        ran = self.table[(self.table["test_set"] == test_set) & (self.table["status"] == OK)]
+        key = ("", "") if ran.empty else (ran["experiment"].iloc[0], ran["strategy"].iloc[0])
+        return self.predictions(test_set, key).drop_duplicates("id")[["id", "label", "group"]]
 
 
 @dataclass
@@ -54,6 +68,9 @@ def compare(old: Version, new: Version) -> Comparison:
     classes = new.summary["classes"]
     goal = Goal.of(Objective.parse(study["objective"], ""), list(classes), np.array(list(classes.values())))
     comparison = Comparison(goal.metric, list(_facts(old, new)), [])
+    if new.digest and new.digest == old.digest and new.table.equals(old.table):
+        comparison.changes.append(Change("test", "every cell", "same"))
+        return comparison
     for test_set in pd.concat([new.table, old.table])["test_set"].unique():
         _compare_on(test_set, old, new, goal, comparison)
     return comparison
@@ -116,8 +133,7 @@ def _compare_on(test_set: str, old: Version, new: Version, goal: Goal, compariso
             now_best[track],
         )
 
-    sides = [version.predictions[version.predictions["test_set"] == test_set] for version in (old, new)]
-    tested = [side.drop_duplicates("id")[["id", "label", "group"]].astype({"label": "str"}) for side in sides]
+    tested = [version.tested(test_set) for version in (old, new)]
     common = tested[1].merge(tested[0][["id", "label"]]).sort_values("id")
     classes = list(new.summary["classes"])
     if (RANKING in old.table) != (RANKING in new.table) or classes != list(old.summary["classes"]):
@@ -135,7 +151,7 @@ def _compare_on(test_set: str, old: Version, new: Version, goal: Goal, compariso
                 f"Test set {test_set!r} changed, from {len(tested[0]):,} rows to {len(tested[1]):,}, so the two tables "
                 f"are {NOT_COMPARABLE} as they stand. The scores here are on the {len(common):,} rows in common"
             )
-        scorer = _Scorer(test_set, sides, common, classes, goal)
+        scorer = _Scorer(test_set, [old, new], common, classes, goal)
         # The recommended cells are the question, so they do not pay for the many comparisons below them.
         comparison.changes += scorer.changes(dict(sorted(picks.items()))) + scorer.changes(pairs)
     for key in was | now:
@@ -154,21 +170,21 @@ def _compare_on(test_set: str, old: Version, new: Version, goal: Goal, compariso
 
 class _Scorer:
     def __init__(
-        self, test_set: str, sides: list[pd.DataFrame], common: pd.DataFrame, classes: list[str], goal: Goal
+        self, test_set: str, sides: list[Version], common: pd.DataFrame, classes: list[str], goal: Goal
     ) -> None:
         self.test_set, self.classes, self.goal = test_set, classes, goal
-        self.cells = [
-            side[side["id"].isin(common["id"])].groupby(["experiment", "strategy"]) for side in sides
-        ]
+        self.sides, self.ids = sides, common["id"]
         y = pd.Index(classes, dtype="str").get_indexer(common["label"])
         self.bootstrap = Bootstrap(y, common["group"].to_numpy(), len(classes), seed=0)
 
     def _draws(self, side: int, key: Key) -> np.ndarray:
         """Resamples of the objective, each class's recall and each class's precision; the mean over seeds."""
+        cell = self.sides[side].predictions(self.test_set, key)
+        cell = cell[cell["id"].isin(self.ids)]
         if self.goal.metric == RANKING:
-            return mean_draws(self.cells[side].get_group(key).sort_values("id")[RANKING].to_numpy(), 0)[None]
+            return mean_draws(cell[RANKING].to_numpy(), 0)[None]
         repeats = []
-        for _, rows in self.cells[side].get_group(key).sort_values("id").groupby("repeat"):
+        for _, rows in cell.groupby("repeat"):
             probabilities = rows[[f"p_{name}" for name in self.classes]].to_numpy()
             confusions = self.bootstrap.confusions(probabilities.argmax(axis=1))
             repeats.append(

@@ -1,9 +1,9 @@
 """DVC's two lock files, kept whole through a kill or a full disk. On its own, DVC writes both in place."""
 
-import json
 import sys
 from collections import OrderedDict
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, YAMLError
 from voluptuous import Invalid
 
 from skewlab.base.errors import SkewlabError
-from skewlab.base.files import replacing
+from skewlab.base.files import read_json, replacing
 
 
 def harden_dvc() -> None:
@@ -63,10 +63,13 @@ def record(root: Path, entries: Mapping[str, Any]) -> None:
 
 def mend_rwlock(root: Path) -> None:
     """It lists the files that running stages use, and holds no results. Call this with DVC's own lock held."""
+    if not (path := root / ".dvc/tmp/rwlock").exists():
+        return
     try:
-        json.loads((path := root / ".dvc/tmp/rwlock").read_bytes())
-    except FileNotFoundError:
-        pass
+        held = read_json(path)
     except ValueError:
         print(".dvc/tmp/rwlock was cut short, and is started afresh.", file=sys.stderr)
-        path.unlink()
+        held = {}
+    holders = [*held.get("write", {}).values(), *chain.from_iterable(held.get("read", {}).values())]
+    if not any(_is_running(holder["pid"]) for holder in holders):
+        path.unlink()  # or DVC would warn of each file that a killed run had held

@@ -3,6 +3,8 @@
 import io
 import json
 from contextlib import suppress
+from functools import partial
+from typing import BinaryIO
 
 import pandas as pd
 from dvc.exceptions import DvcException
@@ -15,6 +17,7 @@ from skewlab.review.comparing import Version
 from skewlab.workspace import CODE, Workspace
 
 WORKSPACE = "workspace"
+PREDICTIONS = "reports/{}/predictions.parquet"
 
 
 class Revision:
@@ -29,27 +32,33 @@ class Revision:
         self.lock = YAML(typ="safe").load(self._read("dvc.lock") or b"stages: {}")["stages"]
         self.studies = list(YAML(typ="safe").load(self._read("params.yaml") or b"studies: {}")["studies"])
 
-    def _read(self, path: str) -> bytes | None:
+    def _open(self, path: str) -> BinaryIO:
         """DVC's file system serves files from git, from its cache, and from its remote."""
-        with suppress(FileNotFoundError, DvcException):
-            return (
-                bytes(self.repo.dvcfs.read_bytes(f"/{path}"))
-                if self.repo
-                else (self.root / path).read_bytes()
-            )
+        file: BinaryIO = (
+            self.repo.dvcfs.open(f"/{path}", "rb") if self.repo else (self.root / path).open("rb")
+        )
+        return file
+
+    def _read(self, path: str) -> bytes | None:
+        with suppress(FileNotFoundError, DvcException), self._open(path) as file:
+            return file.read()
         return None
+
+    def _predictions(self, study: str) -> BinaryIO:
+        try:
+            return self._open(PREDICTIONS.format(study))
+        except (FileNotFoundError, DvcException):
+            fix = "dvc fetch --all-commits" if self.repo else "dvc pull"
+            raise SkewlabError(
+                f"The predictions of {study} at {self.name} are not in DVC's cache. "
+                f"Commit dvc.lock with each table, and run `{fix}`."
+            ) from None
 
     def version(self, study: str) -> Version | None:
         summary, table = (self._read(f"reports/{study}/{name}") for name in ("summary.json", "table.csv"))
         if study not in self.studies or summary is None or table is None:
             return None
-        predictions = self._read(f"reports/{study}/predictions.parquet")
-        if predictions is None:
-            fix = "dvc fetch --all-commits" if self.repo else "dvc pull"
-            raise SkewlabError(
-                f"The predictions of {study} at {self.name} are not in DVC's cache. "
-                f"Commit dvc.lock with each table, and run `{fix}`."
-            )
+        made = {out["path"]: out["md5"] for out in self.lock.get(f"report@{study}", {}).get("outs", [])}
         saved = json.loads(summary)
         keys = {key for block in saved["parameters"].values() for key in block}
         code = {
@@ -63,8 +72,6 @@ class Revision:
             saved,
             pd.read_csv(io.BytesIO(table), dtype="str", na_filter=False),
             code,
-            pd.read_parquet(
-                io.BytesIO(predictions),
-                read_dictionary=["test_set", "experiment", "strategy", "label", "prediction"],
-            ),
+            made.get(PREDICTIONS.format(study)),
+            partial(self._predictions, study),
         )
