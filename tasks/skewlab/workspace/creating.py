@@ -33,7 +33,8 @@ def create(folder: Path) -> Workspace:
         raise SkewlabError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
     root.mkdir(parents=True, exist_ok=True)
     is_new = not (root / ".git").exists()
-    workspace.git("init", "--quiet")
+    branch = workspace.git("config", "init.defaultBranch", check=False) or "main"
+    workspace.git("-c", f"init.defaultBranch={branch}", "init", "--quiet")
     _start_dvc(root)
     for source, name in FILES.items():
         with (root / name).open("a", encoding="utf-8") as file:  # after any lines of the user's own

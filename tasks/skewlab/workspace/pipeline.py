@@ -32,6 +32,7 @@ class Pipeline:
         for handler in logging.getLogger("dvc").handlers:  # standard output is for results
             if isinstance(handler, logging.StreamHandler):
                 handler.stream = sys.stderr
+        logging.getLogger("dvc.stage.run").addFilter(_is_news)
         try:
             # Without the wait, a stage that ends while another process saves its own is not recorded.
             with chdir(workspace.root), Repo(_wait_for_lock=True) as repo, lock_repo(repo):
@@ -125,6 +126,10 @@ class Pipeline:
         stages = self._stages(names)
         if kept := [stage.addressing for stage in stages if any(out.use_cache for out in stage.outs)]:
             self.repo.push(kept, run_cache=False)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith("> exec skewlab stage")  # it repeats the line before it
 
 
 def _explained(error: DvcException, stage: str = "") -> SkewlabError:
