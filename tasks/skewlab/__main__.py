@@ -1,5 +1,7 @@
 """The `skewlab` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -28,6 +30,9 @@ def main() -> None:
             stage(sys.argv[2])
         sys.exit(status)
 
+    # A short command is mostly imports, through which the collector would search again and again, and at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from skewlab.cli import app
 
     with short_errors():
