@@ -165,7 +165,7 @@ def test_a_truncated_rwlock_is_started_afresh(built):
     assert not built.stale
 
 
-def test_the_lock_file_is_as_dvc_writes_it(fresh, undisturbed):
+def test_the_lock_file_holds_what_dvc_would_write(fresh, undisturbed):
     fresh.ok("dvc", "repro")
     assert fresh.recorded == undisturbed.recorded
 
