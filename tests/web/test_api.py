@@ -212,6 +212,10 @@ def test_the_server_follows_the_workspace(spare_server, words):
     server, text = spare_server, " ".join(words["c"])
     assert server.predict("notes", text=text)["prediction"] == "c"
     texts().replace({"label": {"c": "renamed"}}).to_csv(server.root / "notes.csv", index=False)
+    assert server.get("/api/studies/notes").json()["trained"]
+    shutil.rmtree(server.root / "models/notes")  # as DVC does before a refit
+    assert server.predict("notes", text=text)["prediction"] == "c"
+    assert server.get("/api/studies/notes").json()["trained"]
     server.retrain("notes")
     assert server.predict("notes", text=text)["prediction"] == "renamed"
 

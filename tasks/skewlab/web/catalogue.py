@@ -62,7 +62,8 @@ class Catalogue:
     def listing(self, name: str) -> Listing:
         reports = self.folder("reports", name)
         summary = self._json(reports / "summary.json")
-        model = self._json(self.folder("models", name) / "model.json")
+        about = self.folder("models", name) / "model.json"
+        model = self._fresh(f"models/{name}/model.json", self._model_files(name), lambda: self._json(about))
         return Listing(
             name=name,
             trained=bool(model.get("tracks")),
@@ -77,15 +78,13 @@ class Catalogue:
         )
 
     def adviser(self, name: str) -> Adviser:
-        files = sorted(self.folder("models", name).glob("*"))
+        files = self._model_files(name)
         return self._fresh(f"models/{name}/main.joblib", files, lambda: load_adviser(self.root, name))
 
     def answerer(self, name: str) -> Answerer:
         rows = self.folder("work", name) / "rows" / "rows.parquet"
         return self._fresh(
-            f"models/{name}",
-            sorted(self.folder("models", name).glob("*")),
-            lambda: Answerer(StudyModel(self.root, name), rows),
+            f"models/{name}", self._model_files(name), lambda: Answerer(StudyModel(self.root, name), rows)
         )
 
     def groups(self, name: str) -> Groups:
@@ -94,6 +93,9 @@ class Catalogue:
                 f"{name} has nothing to rank by mood. That takes word-list labels and a group column."
             )
         return self._fresh(str(path.relative_to(self.root)), [path], lambda: Groups(read_json(path)))
+
+    def _model_files(self, name: str) -> list[Path]:
+        return sorted(self.folder("models", name).glob("*"))
 
     def _groups_file(self, name: str) -> Path:
         return self.folder("work", name) / "labelled" / "groups.json"
@@ -106,10 +108,11 @@ class Catalogue:
             return {}
 
     def _fresh(self, what: str, files: Iterable[Path], load: Callable[[], Value]) -> Value:
+        """Without files, what was loaded last: DVC removes a model for as long as its refit takes."""
         # Stamped before loading: a file replaced meanwhile is then read again by the next request.
         stamp = [*map(_stamp, files)]
         with self._locks.setdefault(what, threading.Lock()):
-            if what not in self._kept or self._kept[what][0] != stamp:
+            if what not in self._kept or stamp not in ([], self._kept[what][0]):
                 self._kept.pop(what, None)
                 try:
                     self._kept[what] = stamp, load()
