@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -112,9 +113,12 @@ def _tokenizer(settings: Transformer) -> Any:
 
 def transformer(folder: Path) -> Any:
     """TensorFlow must have been imported through `base.networks`."""
+    from keras.initializers import TruncatedNormal, Zeros
     from keras_hub.models import Backbone
 
-    return Backbone.from_preset(str(folder), dtype="mixed_bfloat16" if BFLOAT16 else "float32")
+    # The file's weights replace the random ones, which for a large vocabulary take a third of the time to draw.
+    with patch.object(TruncatedNormal, "__call__", Zeros.__call__):
+        return Backbone.from_preset(str(folder), dtype="mixed_bfloat16" if BFLOAT16 else "float32")
 
 
 def token_vectors(backbone: Any, tokens: Any, mask: Any) -> Any:
