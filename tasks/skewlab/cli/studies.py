@@ -14,10 +14,14 @@ def option(help_: str, metavar: str = "COL") -> Any:
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a workspace: a git and DVC repository without studies."""
+    """Make a workspace, which is a git and DVC repository, or set up a clone of one."""
     from skewlab.workspace.creating import create
 
-    print(f"The workspace {create(folder).root} is ready. In it, try `skewlab add digits` and `skewlab run`.")
+    root = create(folder).root
+    if (root / "dvc.lock").exists():
+        print(f"The workspace {root} is ready. In a clone, `dvc pull` fetches its data and results.")
+    else:
+        print(f"The workspace {root} is ready. In it, try `skewlab add digits` and `skewlab run`.")
 
 
 def add(
