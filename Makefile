@@ -31,6 +31,7 @@ benchmarks: run
 	python benchmarks/scale.py texts 50000 500000
 	python benchmarks/airflow.py parse
 	python benchmarks/airflow.py run 22000
+	python benchmarks/airflow.py payments 1000000
 	python benchmarks/web.py . digits
 	python benchmarks/covers.py speed
 	python benchmarks/covers.py memory

@@ -1,7 +1,8 @@
 """How long the DAG files take to parse, and an Airflow run against `dvc repro` on the same study.
 
 python benchmarks/airflow.py parse
-python benchmarks/airflow.py run [ROWS]
+python benchmarks/airflow.py run ROWS         generated rows, and four models
+python benchmarks/airflow.py payments ROWS    the table of scale.py, and the matrix that `add` proposes
 """
 
 import json
@@ -13,9 +14,13 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-# In place of this folder, where this file would hide Airflow itself. The tests know how to drive one.
-sys.path.pop(0)
+# This folder goes last, since this file would hide Airflow itself. The tests know how to drive one.
+sys.path.append(sys.path.pop(0))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+import pandas as pd
+from scale import table
+from sklearn.datasets import make_classification
 
 from graph.lab import Lab
 from orchestration.server import Airflow, free_port, started
@@ -46,18 +51,23 @@ def parse(folder: Path) -> None:
     print(f"Heavy libraries imported: {', '.join(tries[0][3]) or 'none'}")
 
 
-def run(folder: Path, rows: str = "4000") -> None:
-    import pandas as pd
-    from sklearn.datasets import make_classification
-
+def run(folder: Path, rows: str) -> None:
     X, y = make_classification(int(rows), 20, n_informative=10, weights=[0.95], random_state=0)
-    pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(data := folder / "rows.csv", index=False)
+    compare(folder, pd.DataFrame(X).add_prefix("x").assign(label=y), "--models", MODELS)
+
+
+def payments(folder: Path, rows: str) -> None:
+    compare(folder, table(int(rows)))
+
+
+def compare(folder: Path, rows: pd.DataFrame, *options: str) -> None:
+    rows.to_csv(data := folder / "rows.csv", index=False)
     plain, scheduled = (Lab(folder / name, hooks=False) for name in ("plain", "scheduled"))
     for lab in (plain, scheduled):
         lab.variables.clear()
         lab.root.mkdir()
         lab.ok("skewlab", "init", ".")
-        lab.ok("skewlab", "add", "tiny", "--data", data, "--label", "y", "--models", MODELS)
+        lab.ok("skewlab", "add", "tiny", "--data", data, "--label", "label", *options)
 
     began = time.perf_counter()
     process = plain.start("dvc", "repro")
@@ -80,7 +90,5 @@ def run(folder: Path, rows: str = "4000") -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["parse"], ["run"]):
-        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as temporary:
-        {"parse": parse, "run": run}[sys.argv[1]](Path(temporary), *sys.argv[2:])
+        {"parse": parse, "run": run, "payments": payments}[sys.argv[1]](Path(temporary), *sys.argv[2:])
