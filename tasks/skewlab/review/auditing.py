@@ -155,9 +155,7 @@ class Audit:
         train, test = self.rows[~self.is_test].drop_duplicates("content").index.to_numpy(), self._searched()
         if not len(test):
             return pd.Series([], dtype=int)
-        distances, nearest = (
-            NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(train))).fit(X[train]).kneighbors(X[test])
-        )
+        distances, nearest = _search(X[train], X[test], min(NEIGHBOURS, len(train)))
         close = distances[:, 0] < 0.01 * distances[:, -1]
         return pd.Series(train[nearest[close, 0]], test[close])
 
@@ -166,12 +164,14 @@ class Audit:
         distinct = self.rows.drop_duplicates("content").index.to_numpy()
         if X is None or not len(test) or len(distinct) <= NEIGHBOURS:
             return pd.Series([], dtype=bool)
-        nearest = (
-            NearestNeighbors(n_neighbors=NEIGHBOURS + 1)
-            .fit(X[distinct])
-            .kneighbors(X[test], return_distance=False)
-        )
+        _, nearest = _search(X[distinct], X[test], NEIGHBOURS + 1)
         rays = X[distinct[nearest[:, 1:]]] - X[test][:, None]
         rays /= np.linalg.norm(rays, axis=2, keepdims=True) + 1e-12
         cosines = abs(np.triu(rays @ rays.transpose(0, 2, 1), 1))
         return pd.Series(cosines.max(axis=(1, 2)) > 0.99999, test)
+
+
+def _search(among: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Up to 15 columns scikit-learn would build a tree, which is far slower for so few rows to look up."""
+    distances, nearest = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(among).kneighbors(rows)
+    return distances, nearest
