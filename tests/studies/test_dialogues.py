@@ -135,14 +135,17 @@ def test_without_images_their_cells_say_where_to_get_them(tmp_path, monkeypatch)
             key: params["experiments"][key] for key in ("dialogues-svm_embedding", "dialogues-scene")
         }
         slots = {"first": "experiments/dialogues-svm_embedding", "second": "experiments/dialogues-scene"}
-        params["stacks"] = {"dialogues-late": {"study": "dialogues", "model": "late_fusion"} | slots}
+        late = {"study": "dialogues", "model": "late_fusion"} | slots
+        later = late | {"second": "experiments/dialogues-late"}
+        params["stacks"] = {"dialogues-late": late, "dialogues-later": later}
 
-    _, table = built(tmp_path, monkeypatch, False, few)
+    shell, table = built(tmp_path, monkeypatch, False, few)
     assert table.loc["svm_embedding", "accuracy"].item() > table.loc["majority", "accuracy"].item()
-    missing = table.loc[["scene", "late"]]
-    assert (missing["status"] == "not_applicable").all() and missing["reason"].str.contains(
-        "XL2248/MSCTD"
-    ).all()
+    missing = table.loc[["scene", "late", "later"]]
+    assert (missing["status"] == "not_applicable").all()
+    assert missing["reason"].str.contains("XL2248/MSCTD").all()
+    # Once for the images' cells, and once for the stacks on them.
+    assert shell.read("reports/dialogues/index.html").count("XL2248/MSCTD, and give") == 2
 
 
 def test_earlier_turns_stay_in_their_dialogue_and_missing_frames_are_refused(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from skewlab.training.matrix import Inputs, Trial, trials_of
 
 PARTS = 4
 UNUSED = -1
+NO_INPUT = "an input did not run: "
 
 
 def as_block(probabilities: np.ndarray) -> Block:
@@ -63,7 +64,7 @@ def _predictions(outcome: Outcome, split: Split) -> list[np.ndarray]:
     """Per round, probabilities for its validation and test rows, and NaN for the others."""
     first = outcome.cells[0]
     if outcome.held_out is None:
-        raise Trouble(first.status, f"an input did not run: {first.reason}").error()
+        raise Trouble(first.status, NO_INPUT + first.reason.removeprefix(NO_INPUT)).error()
     held_out, test, rounds = outcome.held_out, outcome.test[first.strategy][0], []
     for round_ in split.rounds:
         validation_rows, test_rows = split.validation_rows(round_), split.rows(round_.test.held)
