@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from graph.lab import Lab, ended
+from graph.lab import Lab, ended, wait_for
 
 MOUNT = 'mount -t tmpfs -o size=20m tmpfs "$0" && echo mounted && exec cat'
 STAGES = ["prepare@tiny", "train@tiny-logistic", "report@tiny", "refit@tiny"]
@@ -38,6 +38,12 @@ def fill(lab, spare):
     (lab.root / "ballast").write_bytes(bytes(max(status.f_bavail * status.f_frsize - spare, 0)))
 
 
+def reaches(lab, stage, process):
+    mark = lab.faults / f"{stage}.reached"
+    wait_for(lambda: mark.exists() or process.poll() is not None, f"{stage} or the run's end")
+    return mark.exists()
+
+
 @pytest.mark.parametrize("spare", [0, 4096, 16384] if "SOAK" not in os.environ else range(0, 200_000, 12288))
 def test_each_rerun_gives_the_undisturbed_table(small, undisturbed, spare):
     """The disk fills just before a stage publishes, with room for `spare` more bytes, and once before a run."""
@@ -51,7 +57,11 @@ def test_each_rerun_gives_the_undisturbed_table(small, undisturbed, spare):
             fill(small, spare)
         process = small.start("skewlab", "run")
         if stage:
-            small.reached(stage)
+            if not reaches(small, stage, process):
+                # DVC restored it from the run before, which had room for its outputs and not for the lock.
+                status, output = ended(process)
+                assert status == 0 and f"'{stage}' is cached" in output, output
+                break
             fill(small, spare)
             small.release(stage)
         status, output = ended(process)

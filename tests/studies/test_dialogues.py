@@ -145,7 +145,8 @@ def test_without_images_their_cells_say_where_to_get_them(tmp_path, monkeypatch)
     assert (missing["status"] == "not_applicable").all()
     assert missing["reason"].str.contains("XL2248/MSCTD").all()
     # Once for the images' cells, and once for the stacks on them.
-    assert shell.read("reports/dialogues/index.html").count("XL2248/MSCTD, and give") == 2
+    section = shell.read("reports/dialogues/index.html").partition("Cells that did not run")[2]
+    assert section.partition("</table>")[0].count("XL2248/MSCTD") == 2
 
 
 def test_earlier_turns_stay_in_their_dialogue_and_missing_frames_are_refused(tmp_path, monkeypatch):

@@ -1,13 +1,14 @@
 """All that skewlab asks of DVC. It uses the library: each `dvc` command would start, and read the graph, again."""
 
 import logging
+import shutil
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import chdir, contextmanager
 from typing import Any, Self
 
-from dvc.exceptions import DvcException
+from dvc.exceptions import CacheLinkError, DvcException
 from dvc.repo import Repo, lock_repo
 from dvc.repo.reproduce import get_active_graph, plan_repro
 from dvc.stage.exceptions import StageCmdFailedError
@@ -138,6 +139,9 @@ def _explained(error: DvcException, stage: str = "") -> SkewlabError:
         if status == str(REFUSED):
             return Final(f"{stage} failed. The cause is above.")
         return SkewlabError(f"{stage} failed, with status {status}.")
+    # DVC tries each kind of link with a small file, and does not say why all failed.
+    if isinstance(error, CacheLinkError) and shutil.disk_usage(".").free < 2**20:
+        return SkewlabError("No space left on the disk for DVC's cache. Free some, and run again.")
     return SkewlabError(": ".join(filter(None, [stage, str(error), str(error.__cause__ or "")])))
 
 
